@@ -1,0 +1,136 @@
+//! A million heights on 1025 × 1025 samples, beside parry and the function that people write by hand.
+
+#![allow(missing_docs)]
+
+mod common;
+
+use std::hint::black_box;
+use std::time::Duration;
+
+use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
+use parry3d::math::Vector;
+use parry3d::query::{Ray, RayCast};
+use parry3d::shape::{HeightField, HeightFieldCellStatus};
+use parry3d::utils::Array2;
+use trueground::{Backend, Clamp, Diagonals, Height, Heightfield, Normals, Processor, Terrain, Verify};
+
+const SIDE: usize = 1025;
+const POINTS: usize = 1_000_000;
+
+/// The plain scalar function: main diagonal, no holes, no care for the last bit.
+struct Baseline {
+    heights: Vec<f32>,
+    side: usize,
+    origin: f32,
+    reciprocal: f32,
+}
+
+impl Baseline {
+    fn height(&self, point: [f32; 2]) -> Option<f32> {
+        let (x, z) = ((point[0] - self.origin) * self.reciprocal, (point[1] - self.origin) * self.reciprocal);
+        let extent = (self.side - 1) as f32;
+        if !(x >= 0.0 && x <= extent && z >= 0.0 && z <= extent) {
+            return None;
+        }
+        let (i, j) = ((x as i32 as usize).min(self.side - 2), (z as i32 as usize).min(self.side - 2));
+        let (u, v, at) = (x - i as i32 as f32, z - j as i32 as f32, j * self.side + i);
+        let h = &self.heights;
+        let (h00, h10, h01, h11) = (h[at], h[at + 1], h[at + self.side], h[at + self.side + 1]);
+        Some(if v <= u {
+            h00 * (1.0 - u) + h10 * (u - v) + h11 * v
+        } else {
+            h00 * (1.0 - v) + h01 * (v - u) + h11 * u
+        })
+    }
+}
+
+fn parry_field(heights: &[f32], extent: f32) -> HeightField {
+    let heights = Array2::from_fn(SIDE, SIDE, |row, column| heights[row * SIDE + column]);
+    let mut field = HeightField::new(heights, Vector::new(extent, 1.0, extent));
+    field.cells_statuses_mut().data_mut().fill(HeightFieldCellStatus::ZIGZAG_SUBDIVISION);
+    field
+}
+
+fn compare(criterion: &mut Criterion, name: &str, spacing: f32, points: fn(usize, f32) -> Vec<[f32; 2]>) {
+    let (samples, extent) = (common::landscape(), (SIDE - 1) as f32 * spacing);
+    let field =
+        Heightfield::new(samples.clone(), [SIDE as u32; 2]).unwrap().with_spacing([spacing; 2]).unwrap();
+    let points = points(POINTS, extent);
+    let (mut floats, mut heights) = (vec![0.0; POINTS], vec![Height::default(); POINTS]);
+
+    let mut group = criterion.benchmark_group(format!("{name}, spacing {spacing}"));
+    group.throughput(Throughput::Elements(POINTS as u64)).sampling_mode(SamplingMode::Flat);
+
+    let parry = parry_field(&samples, extent);
+    group.bench_function("parry", |bencher| {
+        bencher.iter(|| {
+            for (&[x, z], height) in points.iter().zip(black_box(&mut floats)) {
+                let ray = Ray::new(Vector::new(x - extent / 2.0, 400.0, z - extent / 2.0), -Vector::Y);
+                *height = parry.cast_local_ray(&ray, 800.0, false).map_or(f32::NAN, |t| 400.0 - t);
+            }
+        });
+    });
+    let baseline =
+        black_box(Baseline { heights: samples, side: SIDE, origin: 0.0, reciprocal: 1.0 / spacing });
+    group.bench_function("baseline", |bencher| {
+        bencher.iter(|| {
+            for (&point, height) in points.iter().zip(black_box(&mut floats)) {
+                *height = baseline.height(point).unwrap_or(f32::NAN);
+            }
+        });
+    });
+
+    let cpus = Backend::all().flatten().take_while(|backend| backend.processor() == Processor::Cpu);
+    for backend in cpus.chain(Backend::gpu()) {
+        let terrain = Terrain::new(field.clone(), &backend).unwrap();
+        group.bench_function(backend.to_string(), |bencher| {
+            bencher.iter(|| terrain.heights(&points, &mut heights))
+        });
+    }
+
+    let one_thread = Backend::cpu().single_threaded();
+    let terrain = Terrain::new(field.clone(), &one_thread).unwrap();
+    group.bench_function("one point at a time", |bencher| {
+        bencher.iter(|| {
+            for (&point, height) in points.iter().zip(black_box(&mut heights)) {
+                *height = terrain.height(point);
+            }
+        });
+    });
+    let mut vectors: Vec<_> = points.iter().map(|&[x, z]| [x, 0.0, z]).collect();
+    group.bench_function("clamp", |bencher| bencher.iter(|| terrain.clamp(&mut vectors, Clamp::snap(0.0))));
+    for (name, kind) in [("face normals", Normals::Face), ("smooth normals", Normals::Smooth)] {
+        group.bench_function(name, |bencher| {
+            bencher.iter(|| terrain.heights_and_normals(&points, kind, &mut heights, &mut vectors));
+        });
+    }
+
+    let checker = field.clone().with_diagonals(Diagonals::CheckerEven);
+    let holed = checker.clone().with_holes(|[i, j]| [(i / 16 + j / 16) % 9 == 0; 2]);
+    let variants = [
+        ("checker", checker, one_thread.clone()),
+        ("checker with holes", holed, one_thread.clone()),
+        ("fully verified", field, one_thread.with_verify(Verify::Full)),
+    ];
+    for (name, field, backend) in variants {
+        let terrain = Terrain::new(field, &backend).unwrap();
+        group
+            .bench_function(name, |bencher| bencher.iter(|| terrain.heights(&points, &mut heights).unwrap()));
+    }
+}
+
+fn heights(criterion: &mut Criterion) {
+    compare(criterion, "random", 1.0, common::random_points);
+    compare(criterion, "random", 0.3, common::random_points);
+    compare(criterion, "coherent", 1.0, common::coherent_points);
+}
+
+criterion_group! {
+    name = benches;
+    config = Criterion::default()
+        .sample_size(10)
+        .warm_up_time(Duration::from_millis(300))
+        .measurement_time(Duration::from_secs(1));
+    targets = heights
+}
+criterion_main!(benches);

@@ -1,0 +1,198 @@
+// The height of a heightfield under a point. Twin of src/kernel/grid.rs.
+//
+// The including shader defines `fn tg_ground(index: u32) -> u32`, which reads the words that src/wgsl.rs packs.
+// Points, samples and answers travel as bits, because they may be NaN.
+
+const TG_OUTSIDE = 0x7fc00001u;
+const TG_HOLE = 0x7fc00002u;
+const TG_NON_FINITE = 0x7fc00004u;
+
+// The layout of the packed words.
+const TG_AXIS_WORDS = 5u;
+const TG_PARITY_AT = 10u;
+const TG_FLAGS_AT = 13u;
+const TG_HEIGHTS_AT = 16u;
+
+const TG_FLIPPED = 1u;
+const TG_FIRST_IS_HOLE = 2u;
+const TG_SECOND_IS_HOLE = 4u;
+
+// Adding and subtracting 2^23 rounds a smaller positive number to an integer.
+const TG_ROUNDER = 8388608.0;
+// How far rounding can move a point across its cell's diagonal: 8 steps of 2^-24.
+const TG_DIAGONAL_SLACK = 0x1p-21f;
+
+struct TgAxis {
+    origin: f32,
+    spacing: f32,
+    reciprocal: f32,
+    end: f32,
+    cells: u32,
+}
+
+// Where a point lies along one axis.
+struct TgSpan {
+    cell: u32,
+    fraction: f32,
+}
+
+// Where a point lies: the column and row of its cell, and the fractions across that cell.
+struct TgPlace {
+    i: u32,
+    j: u32,
+    u: f32,
+    v: f32,
+}
+
+struct TgCell {
+    // At corners 00, 10, 01 and 11. A missing one is 0 here.
+    heights: vec4<f32>,
+    // 1 where a corner is missing.
+    missing: vec4<f32>,
+    is_anti: bool,
+    flags: u32,
+}
+
+// A place and the triangle that answers for it.
+struct TgFacet {
+    place: TgPlace,
+    cell: TgCell,
+    is_first: bool,
+    is_hole: bool,
+}
+
+fn tg_axis(axis: u32) -> TgAxis {
+    let at = axis * TG_AXIS_WORDS;
+    let floats = bitcast<vec4<f32>>(vec4(tg_ground(at), tg_ground(at + 1u), tg_ground(at + 2u), tg_ground(at + 3u)));
+    return TgAxis(floats[0], floats[1], floats[2], floats[3], tg_ground(at + 4u));
+}
+
+fn tg_is_inside(point: vec2<u32>) -> bool {
+    return tg_is_on_axis(tg_axis(0u), point.x) && tg_is_on_axis(tg_axis(1u), point.y);
+}
+
+fn tg_is_on_axis(axis: TgAxis, at: u32) -> bool {
+    return tg_rank(bitcast<u32>(axis.origin)) <= tg_rank(at) && tg_rank(at) <= tg_rank(bitcast<u32>(axis.end));
+}
+
+fn tg_locate(point: vec2<u32>) -> TgPlace {
+    let x = tg_locate_on_axis(tg_axis(0u), point.x);
+    let z = tg_locate_on_axis(tg_axis(1u), point.y);
+    return TgPlace(x.cell, z.cell, x.fraction, z.fraction);
+}
+
+// A grid line belongs to the cell before it, so that the lowest triangle index answers for every edge.
+fn tg_locate_on_axis(axis: TgAxis, bits: u32) -> TgSpan {
+    let at = bitcast<f32>(bits);
+    let guess = tg_mul(tg_sub(at, axis.origin), axis.reciprocal);
+    let nearest = max(u32(tg_sub(tg_add(guess, TG_ROUNDER), TG_ROUNDER)), 1u);
+    let cell = nearest - u32(tg_rank(bits) <= tg_rank(bitcast<u32>(tg_grid_line(axis, nearest))));
+    let start = tg_grid_line(axis, cell);
+    let fraction = tg_divide(tg_sub(at, start), tg_sub(tg_grid_line(axis, cell + 1u), start));
+    // This rounds to a multiple of 2^-24, which makes every weight exact.
+    return TgSpan(cell, tg_sub(1.0, tg_sub(1.0, fraction)));
+}
+
+fn tg_grid_line(axis: TgAxis, index: u32) -> f32 {
+    return tg_add(axis.origin, tg_mul(f32(index), axis.spacing));
+}
+
+fn tg_sample(column: u32, row: u32) -> u32 {
+    return tg_ground(TG_HEIGHTS_AT + row * (tg_axis(0u).cells + 1u) + column);
+}
+
+fn tg_load_cell(place: TgPlace) -> TgCell {
+    let i = place.i;
+    let j = place.j;
+    let samples = vec4(tg_sample(i, j), tg_sample(i + 1u, j), tg_sample(i, j + 1u), tg_sample(i + 1u, j + 1u));
+    let missing = (samples & vec4(TG_INFINITY)) == vec4(TG_INFINITY);
+
+    var flags = 0u;
+    let flags_at = tg_ground(TG_FLAGS_AT);
+    if flags_at != 0u {
+        let cell = j * tg_axis(0u).cells + i;
+        flags = tg_ground(flags_at + (cell >> 3u)) >> ((cell & 7u) << 2u);
+    }
+    let parity = (i & tg_ground(TG_PARITY_AT)) ^ (j & tg_ground(TG_PARITY_AT + 1u)) ^ tg_ground(TG_PARITY_AT + 2u);
+    let is_anti = ((parity ^ flags) & TG_FLIPPED) != 0u;
+    return TgCell(bitcast<vec4<f32>>(select(samples, vec4(0u), missing)), vec4<f32>(missing), is_anti, flags);
+}
+
+// The v at which the diagonal crosses u.
+fn tg_diagonal_at(cell: TgCell, u: f32) -> f32 {
+    return select(u, tg_sub(1.0, u), cell.is_anti);
+}
+
+fn tg_facet_of(place: TgPlace, cell: TgCell, is_first: bool) -> TgFacet {
+    var facet = TgFacet(place, cell, is_first, false);
+    let is_removed = (cell.flags & select(TG_SECOND_IS_HOLE, TG_FIRST_IS_HOLE, is_first)) != 0u;
+    facet.is_hole = is_removed || any(tg_corners(facet, cell.missing) != vec3(0.0));
+    return facet;
+}
+
+// Picks the triangle's three from values at corners 00, 10, 01 and 11, keeping their order.
+fn tg_corners(facet: TgFacet, at: vec4<f32>) -> vec3<f32> {
+    return vec3(
+        select(at[0], at[1], facet.cell.is_anti && !facet.is_first),
+        select(at[2], at[1], facet.is_first),
+        select(at[3], at[2], facet.cell.is_anti && facet.is_first),
+    );
+}
+
+// The barycentric weights of tg_corners. Every step is exact.
+fn tg_weights(facet: TgFacet) -> vec3<f32> {
+    let u = facet.place.u;
+    let v = facet.place.v;
+    let w11 = select(min(u, v), max(tg_sub(u, tg_sub(1.0, v)), 0.0), facet.cell.is_anti);
+    let w10 = tg_sub(u, w11);
+    let w01 = tg_sub(v, w11);
+    return tg_corners(facet, vec4(tg_sub(tg_sub(1.0, u), w01), w10, w01, w11));
+}
+
+fn tg_find_facet(place: TgPlace, cell: TgCell) -> TgFacet {
+    let diagonal = tg_diagonal_at(cell, place.u);
+    let facet = tg_facet_of(place, cell, place.v <= diagonal);
+    let on_edge = place.u == 1.0 || place.v == 1.0 || abs(tg_sub(place.v, diagonal)) <= TG_DIAGONAL_SLACK;
+    if facet.is_hole && on_edge {
+        return tg_ground_beside_hole(facet);
+    }
+    return facet;
+}
+
+// An edge between a hole and ground is ground: takes the first solid triangle that also touches the place.
+fn tg_ground_beside_hole(hole: TgFacet) -> TgFacet {
+    let own = hole.place;
+    for (var candidate = 0u; candidate < 8u; candidate++) {
+        let step = vec2((candidate & 2u) != 0u, (candidate & 4u) != 0u);
+        let is_first = (candidate & 1u) == 0u;
+        var place = TgPlace(
+            own.i + u32(step.x),
+            own.j + u32(step.y),
+            select(own.u, 0.0, step.x),
+            select(own.v, 0.0, step.y),
+        );
+        let x_touches = !step.x || (own.u == 1.0 && place.i < tg_axis(0u).cells);
+        let z_touches = !step.y || (own.v == 1.0 && place.j < tg_axis(1u).cells);
+        if x_touches && z_touches {
+            let cell = tg_load_cell(place);
+            let diagonal = tg_diagonal_at(cell, place.u);
+            let v = place.v;
+            place.v = select(max(v, diagonal), min(v, diagonal), is_first);
+            let facet = tg_facet_of(place, cell, is_first);
+            if abs(tg_sub(place.v, v)) <= TG_DIAGONAL_SLACK && !facet.is_hole {
+                return facet;
+            }
+        }
+    }
+    return hole;
+}
+
+fn tg_height(facet: TgFacet) -> u32 {
+    let height = tg_interpolate(tg_weights(facet), tg_corners(facet, facet.cell.heights));
+    return select(bitcast<u32>(height), TG_HOLE, facet.is_hole);
+}
+
+// The answer for a point that is not inside.
+fn tg_miss_outside(point: vec2<u32>) -> u32 {
+    return select(TG_NON_FINITE, TG_OUTSIDE, tg_is_finite(point.x) && tg_is_finite(point.y));
+}

@@ -1,0 +1,61 @@
+// Face and smooth normals of a heightfield. Twin of src/kernel/grid_normal.rs.
+
+fn tg_normal(facet: TgFacet, is_smooth: bool) -> vec3<f32> {
+    var slope = tg_face_slope(facet);
+    if is_smooth {
+        slope = tg_smooth_slope(facet, slope);
+    }
+    let size = tg_sqrt(tg_add(tg_add(tg_mul(slope.x, slope.x), tg_mul(slope.y, slope.y)), 1.0));
+    return vec3(tg_divide(tg_sub(0.0, slope.x), size), tg_divide(1.0, size), tg_divide(tg_sub(0.0, slope.y), size));
+}
+
+// The rise over the run of the triangle's two edges along X and Z.
+fn tg_face_slope(facet: TgFacet) -> vec2<f32> {
+    let h = facet.cell.heights;
+    let i = facet.place.i;
+    let j = facet.place.j;
+    let rise_x = select(tg_sub(h[3], h[2]), tg_sub(h[1], h[0]), facet.is_first);
+    let rise_z = select(tg_sub(h[2], h[0]), tg_sub(h[3], h[1]), facet.is_first != facet.cell.is_anti);
+    return vec2(
+        tg_divide(rise_x, tg_sub(tg_grid_line(tg_axis(0u), i + 1u), tg_grid_line(tg_axis(0u), i))),
+        tg_divide(rise_z, tg_sub(tg_grid_line(tg_axis(1u), j + 1u), tg_grid_line(tg_axis(1u), j))),
+    );
+}
+
+fn tg_smooth_slope(facet: TgFacet, face: vec2<f32>) -> vec2<f32> {
+    let columns = facet.place.i + vec3<u32>(tg_corners(facet, vec4(0.0, 1.0, 0.0, 1.0)));
+    let rows = facet.place.j + vec3<u32>(tg_corners(facet, vec4(0.0, 0.0, 1.0, 1.0)));
+    let heights = tg_corners(facet, facet.cell.heights);
+    var slope = face;
+    for (var axis = 0u; axis < 2u; axis++) {
+        var slopes: vec3<f32>;
+        for (var k = 0u; k < 3u; k++) {
+            slopes[k] = tg_vertex_slope(vec2(columns[k], rows[k]), heights[k], axis, face[axis]);
+        }
+        slope[axis] = tg_flush(tg_interpolate(tg_weights(facet), slopes));
+    }
+    return slope;
+}
+
+// The slope between a sample's two neighbours along one axis. The sample stands in for one that is missing, and
+// the face's own slope for both.
+fn tg_vertex_slope(at: vec2<u32>, height: f32, axis: u32, face: f32) -> f32 {
+    let start = tg_neighbour(at, height, axis, -1);
+    let end = tg_neighbour(at, height, axis, 1);
+    if start.x == end.x {
+        return face;
+    }
+    return tg_divide(tg_sub(end.y, start.y), tg_sub(end.x, start.x));
+}
+
+// The coordinate and height of the next sample along an axis, or of this one if there is none.
+fn tg_neighbour(at: vec2<u32>, height: f32, axis: u32, step: i32) -> vec2<f32> {
+    let along = tg_axis(axis);
+    var next = at;
+    next[axis] = u32(clamp(i32(at[axis]) + step, 0, i32(along.cells)));
+    let next_height = tg_sample(next.x, next.y);
+    if !tg_is_finite(next_height) {
+        return vec2(tg_grid_line(along, at[axis]), height);
+    }
+    return vec2(tg_grid_line(along, next[axis]), bitcast<f32>(next_height));
+}

@@ -1,0 +1,7 @@
+//! One file for each subcommand.
+
+pub mod clamp;
+pub mod height;
+pub mod info;
+pub mod mesh;
+pub mod verify;

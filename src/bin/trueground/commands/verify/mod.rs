@@ -1,0 +1,100 @@
+mod workload;
+
+use std::fmt;
+use std::io::Write;
+
+use anyhow::Result;
+use indicatif::HumanCount;
+use serde_json::json;
+use trueground::{Backend, NUMERICS_VERSION, Processor, Verify};
+
+use crate::output::{self, Output, tell};
+use workload::Outcome;
+
+/// Run a fixed workload on every CPU path and adapter, and compare the bits
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  trueground verify --json")]
+pub struct Args {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// Not every backend gave the right bits.
+#[derive(Debug)]
+pub struct Disagreement(pub String);
+
+impl fmt::Display for Disagreement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "verification failed: {}", self.0)
+    }
+}
+
+impl std::error::Error for Disagreement {}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let (mut rows, mut failures) = (Vec::new(), Vec::new());
+        let progress = output::progress(None);
+        for backend in Backend::all() {
+            let row = backend.and_then(|backend| {
+                progress.set_message(backend.to_string());
+                backend.notice().inspect(|notice| progress.suspend(|| tell(format_args!("note: {notice}"))));
+                Ok((workload::run(&backend.clone().with_verify(Verify::Full))?, backend))
+            });
+            match row {
+                Ok((outcome, backend)) => {
+                    failures.extend(failure(&outcome).map(|why| format!("{backend}: {why}")));
+                    rows.push((backend.to_string(), backend.processor(), outcome));
+                }
+                Err(error) => failures.push(error.to_string()),
+            }
+        }
+        drop(progress);
+
+        self.print(&rows)?;
+        if rows.iter().all(|(_, processor, _)| *processor == Processor::Cpu) {
+            tell("note: no GPU adapter was checked");
+        }
+        if failures.is_empty() { Ok(()) } else { Err(Disagreement(failures.join("\n")).into()) }
+    }
+
+    fn print(&self, rows: &[(String, Processor, Outcome)]) -> Result<()> {
+        let mut out = Output::create(None, &[])?;
+        if self.json {
+            let backends = rows.iter().map(|(name, kind, Outcome { hash, report })| {
+                let (kind, hash) = (kind.to_string(), format!("{hash:016x}"));
+                json!({ "name": name, "kind": kind, "hash": hash, "checked": report.checked, "mismatches": report.mismatches })
+            });
+            writeln!(
+                out,
+                "{:#}",
+                json!({ "numerics": NUMERICS_VERSION, "backends": backends.collect::<Vec<_>>() })
+            )?;
+        } else {
+            writeln!(
+                out,
+                "numerics version {NUMERICS_VERSION}\n{:16}  {:>9}  mismatches  backend",
+                "hash", "checked"
+            )?;
+            for (name, _, Outcome { hash, report }) in rows {
+                let [checked, mismatches] =
+                    [report.checked, report.mismatches].map(|count| HumanCount(count).to_string());
+                writeln!(out, "{hash:016x}  {checked:>9}  {mismatches:>10}  {name}")?;
+            }
+        }
+        out.finish()
+    }
+}
+
+fn failure(outcome: &Outcome) -> Option<String> {
+    match &outcome.report.first_mismatch {
+        Some(mismatch) => Some(mismatch.to_string()),
+        None if outcome.hash != workload::HASH => Some(format!(
+            "the hash is {:016x}, but that of this version is {:016x}",
+            outcome.hash,
+            workload::HASH
+        )),
+        None => None,
+    }
+}

@@ -1,0 +1,85 @@
+//! The fixed workload. Its hash changes only with [`trueground::NUMERICS_VERSION`].
+
+use rand_xoshiro::SplitMix64;
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
+use trueground::{Backend, Diagonals, Height, Heightfield, Normals, Report, Result, Terrain};
+
+pub const HASH: u64 = 0x0df3_1c6d_daef_5aa3;
+
+const SIZE: [u32; 2] = [67, 45];
+const POINTS: usize = 40_000;
+
+pub struct Outcome {
+    /// FNV-1a over every word of every result.
+    pub hash: u64,
+    pub report: Report,
+}
+
+impl Outcome {
+    /// A failed verification is a finding here, not an error.
+    fn add(&mut self, result: Result<Report>, results: &[&[u32]]) -> Result<()> {
+        let report = result.or_else(|error| error.report().cloned().ok_or(error))?;
+        self.report.absorb(report, self.report.checked);
+        for byte in results.iter().copied().flatten().flat_map(|word| word.to_le_bytes()) {
+            self.hash = (self.hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+        }
+        Ok(())
+    }
+}
+
+pub fn run(backend: &Backend) -> Result<Outcome> {
+    let mut outcome = Outcome { hash: 0xcbf2_9ce4_8422_2325, report: Report::default() };
+    let mut random = Random(SplitMix64::seed_from_u64(1));
+    for (case, &pattern) in Diagonals::ALL.iter().enumerate() {
+        let field = field(case, &mut random)?.with_diagonals(pattern);
+        let points: Vec<_> = (0..POINTS).map(|_| point(&field, &mut random)).collect();
+        let terrain = Terrain::new(field, backend)?;
+        let (mut heights, mut normals) = (vec![Height::default(); POINTS], vec![[0.0f32; 3]; POINTS]);
+        outcome.add(terrain.heights(&points, &mut heights), &[bytemuck::cast_slice(&heights)])?;
+        let kind = [Normals::Face, Normals::Smooth][case % 2];
+        let result = terrain.heights_and_normals(&points, kind, &mut heights, &mut normals);
+        outcome.add(result, &[bytemuck::cast_slice(&heights), bytemuck::cast_slice(&normals)])?;
+    }
+    Ok(outcome)
+}
+
+struct Random(SplitMix64);
+
+impl Random {
+    fn below(&mut self, limit: u32) -> u32 {
+        (self.0.next_u64() % u64::from(limit)) as u32
+    }
+
+    fn unit(&mut self) -> f32 {
+        self.below(1 << 24) as f32 / (1 << 24) as f32
+    }
+}
+
+fn field(case: usize, random: &mut Random) -> Result<Heightfield> {
+    let relief = [100.0, 3000.0, 1e-17, 1e9, 1.0, 40.0][case];
+    let (spacing, origin) =
+        [([1.0, 0.5], [0.0, 0.0]), ([0.3, 0.3], [0.0, 0.0]), ([30.0, 0.7], [-1000.1, 77.7])][case % 3];
+    let has_holes = case >= 3;
+    let sample =
+        |_| if has_holes && random.below(40) == 0 { f32::NAN } else { (random.unit() - 0.3) * relief };
+    let heights: Vec<_> = (0..SIZE[0] * SIZE[1]).map(sample).collect();
+    let field = Heightfield::new(heights, SIZE)?.with_spacing(spacing)?.with_origin(origin)?;
+    Ok(field.with_holes(|_| [(); 2].map(|()| has_holes && random.below(20) == 0)))
+}
+
+/// In a random cell: on its lines, on its diagonals or anywhere, and then perhaps one step of f32 aside.
+fn point(field: &Heightfield, random: &mut Random) -> [f32; 2] {
+    let cell = SIZE.map(|side| random.below(side - 1));
+    let (start, end, along) = (field.vertex(cell), field.vertex(cell.map(|index| index + 1)), random.unit());
+    [0, 2].map(|k| {
+        let share = [0.0, 1.0, along, 1.0 - along, random.unit()][random.below(5) as usize];
+        let coordinate = start[k] + share * (end[k] - start[k]);
+        match random.below(400) {
+            0..40 => coordinate.next_up(),
+            40..80 => coordinate.next_down(),
+            80 => f32::NAN,
+            81 => 1e30,
+            _ => coordinate,
+        }
+    })
+}

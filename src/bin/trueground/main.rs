@@ -1,0 +1,76 @@
+//! The `trueground` command. Each subcommand parses, calls the library and prints.
+
+mod axes;
+mod commands;
+mod model;
+mod number;
+mod options;
+mod output;
+mod plot;
+mod points;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Where is the ground? Triangle-exact heights in bulk, with the same bits from GPU and CPU.
+#[derive(Parser)]
+#[command(version, after_help = "Exit codes: 0 done, 1 bad input or I/O, 2 usage, 3 verification failed.")]
+enum Command {
+    Info(commands::info::Args),
+    Height(commands::height::Args),
+    Clamp(commands::clamp::Args),
+    Mesh(commands::mesh::Args),
+    Verify(commands::verify::Args),
+}
+
+fn main() -> ExitCode {
+    let result = match Command::parse() {
+        Command::Info(args) => args.run(),
+        Command::Height(args) => args.run(),
+        Command::Clamp(args) => args.run(),
+        Command::Mesh(args) => args.run(),
+        Command::Verify(args) => args.run(),
+    };
+    match result {
+        Err(error) if !is_closed_pipe(&error) => {
+            output::tell(format_args!("error: {error:#}"));
+            ExitCode::from(exit_code(&error))
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+/// The reader, such as `head`, has all that it wanted.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
+}
+
+fn exit_code(error: &anyhow::Error) -> u8 {
+    let kind = error.downcast_ref::<trueground::Error>().map(trueground::Error::kind);
+    if kind == Some(trueground::ErrorKind::Verification) || error.is::<commands::verify::Disagreement>() {
+        3
+    } else if error.is::<options::Usage>() {
+        2
+    } else {
+        1
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn flags_are_consistent() {
+        <Command as clap::CommandFactory>::command().debug_assert();
+    }
+
+    #[test]
+    fn disagreement_exits_with_3() {
+        assert_eq!(
+            exit_code(&anyhow::Error::from(commands::verify::Disagreement(String::new())).context("here")),
+            3
+        );
+    }
+}

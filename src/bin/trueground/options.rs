@@ -1,0 +1,229 @@
+//! The flags that several commands share.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use trueground::io::{self, Dialect, HeightmapOptions, SampleType};
+use trueground::{Backend, Diagonals, Heightfield, Verify};
+
+use crate::axes::{Axes, Up};
+use crate::output::tell;
+
+/// Flags that contradict each other or the command.
+#[derive(Debug)]
+pub struct Usage(pub String);
+
+impl std::fmt::Display for Usage {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Usage {}
+
+#[derive(clap::Args)]
+pub struct TerrainArgs {
+    /// A heightmap (GeoTIFF, PNG, .asc, .hgt, .npy, .csv or raw), or `demo`
+    pub terrain: PathBuf,
+    #[command(flatten)]
+    flags: TerrainFlags,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Terrain")]
+struct TerrainFlags {
+    /// Distance between samples [default: the file's, else 1]
+    #[arg(long, value_name = "S|SX,SZ", value_parser = spacing, allow_hyphen_values = true)]
+    spacing: Option<[f64; 2]>,
+    /// Where sample (0,0) lies [default: the file's, else 0,0]
+    #[arg(long, value_name = "X,Z", value_parser = origin, allow_hyphen_values = true)]
+    origin: Option<[f64; 2]>,
+    /// Height = stored value × K + B [default: the file's, else 1]
+    #[arg(long, value_name = "K", value_parser = finite::<f64>, allow_hyphen_values = true)]
+    height_scale: Option<f64>,
+    /// [default: the file's, else 0]
+    #[arg(long, value_name = "B", value_parser = finite::<f64>, allow_hyphen_values = true)]
+    height_offset: Option<f64>,
+    /// How cells are cut into triangles [default: main]
+    #[arg(long, value_name = "P", value_parser = diagonals(), ignore_case = true)]
+    diagonal: Option<Diagonals>,
+    /// Samples in a file without a header [default: square]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    size: Option<[u32; 2]>,
+    /// Samples of a file without a header: u8, u16, i16, f32, u16be, … [default: by extension]
+    #[arg(long, value_name = "T")]
+    sample_type: Option<SampleType>,
+    /// How a colour PNG packs its heights
+    #[arg(long)]
+    encoding: Option<Encoding>,
+    /// Stored value that marks a hole [default: the file's]
+    #[arg(long, value_name = "V", allow_hyphen_values = true)]
+    nodata: Option<f64>,
+    /// With z, the horizontal coordinates are x and y [default: z if georeferenced, else y]
+    #[arg(long, ignore_case = true)]
+    up: Option<Up>,
+    /// Between the cells of text tables: one character, `tab` or `space` [default: detected]
+    #[arg(long, value_name = "C", value_parser = delimiter, help_heading = "Text tables")]
+    delimiter: Option<u8>,
+    /// The decimal mark of text tables [default: detected]
+    #[arg(long, value_name = "MARK", help_heading = "Text tables")]
+    decimal: Option<Decimal>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Encoding {
+    Terrarium,
+    TerrainRgb,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Decimal {
+    #[value(alias = ".")]
+    Point,
+    #[value(alias = ",")]
+    Comma,
+}
+
+impl TerrainArgs {
+    pub fn load(&self) -> Result<(Heightfield, Axes)> {
+        let options = self.heightmap_options();
+        let field = match self.terrain.to_str() {
+            Some("demo") => demo(&options)?,
+            _ => io::parse_heightfield(&read_input(&self.terrain)?, &self.terrain, &options)?,
+        };
+        let axes = Axes::new(self.flags.up, field.anchor());
+        Ok((field, axes))
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        let mut dialect = Dialect::default();
+        dialect.delimiter = self.flags.delimiter;
+        dialect.decimal = self.flags.decimal.map(|mark| match mark {
+            Decimal::Point => b'.',
+            Decimal::Comma => b',',
+        });
+        dialect
+    }
+
+    fn heightmap_options(&self) -> HeightmapOptions {
+        let (flags, mut options) = (&self.flags, HeightmapOptions::default());
+        options.spacing = flags.spacing;
+        options.origin = flags.origin;
+        options.height_scale = flags.height_scale;
+        options.height_offset = flags.height_offset;
+        options.nodata = flags.nodata;
+        options.diagonals = flags.diagonal;
+        options.size = flags.size;
+        options.sample_type = flags.sample_type;
+        options.dialect = self.dialect();
+        options.encoding = flags.encoding.map(|encoding| match encoding {
+            Encoding::Terrarium => io::Encoding::Terrarium,
+            Encoding::TerrainRgb => io::Encoding::TerrainRgb,
+        });
+        options
+    }
+}
+
+/// The demo goes through the reader of raw files, so that every flag means for it what it means for a file.
+fn demo(options: &HeightmapOptions) -> Result<Heightfield> {
+    let bytes: Vec<u8> =
+        Heightfield::demo().vertices().flat_map(|[_, height, _]| height.to_le_bytes()).collect();
+    let mut options = options.clone();
+    options.sample_type = Some("f32".parse()?);
+    Ok(io::parse_heightfield(&bytes, "demo", &options)?)
+}
+
+pub fn is_standard_stream(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+pub fn read_input(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read = match is_standard_stream(path) {
+        true => std::io::stdin().read_to_end(&mut bytes),
+        false => std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)),
+    };
+    read.map(|_| bytes).with_context(|| path.display().to_string())
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Computing")]
+pub struct ComputeArgs {
+    /// Where to compute; all give the same bits
+    #[arg(long, default_value = "auto", ignore_case = true)]
+    backend: BackendName,
+    /// How many results to check against the CPU's bits and the f64 reference
+    #[arg(long, default_value = "full", ignore_case = true)]
+    verify: VerifyName,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum BackendName {
+    Auto,
+    Cpu,
+    Gpu,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum VerifyName {
+    Full,
+    Sample,
+    Off,
+}
+
+impl ComputeArgs {
+    /// `auto` does not open a GPU for a job that the CPU finishes before one would be open.
+    pub fn open(&self, is_small_job: bool) -> Result<Backend> {
+        let backend = match self.backend {
+            BackendName::Auto if !is_small_job => Backend::auto(),
+            BackendName::Auto | BackendName::Cpu => Backend::cpu(),
+            BackendName::Gpu => Backend::gpu()?,
+        };
+        if let Some(notice) = backend.notice() {
+            tell(format_args!("note: {notice}"));
+        }
+        Ok(backend.with_verify(match self.verify {
+            VerifyName::Full => Verify::Full,
+            VerifyName::Sample => Verify::Sample,
+            VerifyName::Off => Verify::Off,
+        }))
+    }
+}
+
+pub fn finite<T: FromStr + Copy + Into<f64>>(text: &str) -> Result<T, String> {
+    let number = text.trim().parse().ok().filter(|&number: &T| number.into().is_finite());
+    number.ok_or_else(|| format!("{text:?} is not a finite number"))
+}
+
+fn origin(text: &str) -> Result<[f64; 2], String> {
+    let (x, z) = text.split_once(',').ok_or("it takes two numbers, as in 100,-250")?;
+    Ok([finite(x)?, finite(z)?])
+}
+
+fn spacing(text: &str) -> Result<[f64; 2], String> {
+    let spacing = if text.contains(',') { origin(text)? } else { [finite(text)?; 2] };
+    if spacing.iter().all(|&step| step > 0.0) { Ok(spacing) } else { Err("spacing must be positive".into()) }
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let (width, height) = text.split_once(['x', 'X', '×', ',']).unwrap_or((text, text));
+    let sides = width.trim().parse().and_then(|width| Ok([width, height.trim().parse()?]));
+    sides.map_err(|_| "it takes two counts, as in 1025x513".into())
+}
+
+fn delimiter(text: &str) -> Result<u8, String> {
+    match text.as_bytes() {
+        b"tab" | b"\\t" => Ok(b'\t'),
+        b"space" => Ok(b' '),
+        &[byte] if byte != b'"' => Ok(byte),
+        _ => Err("it takes one character, `tab` or `space`".into()),
+    }
+}
+
+fn diagonals() -> impl TypedValueParser<Value = Diagonals> {
+    PossibleValuesParser::new(Diagonals::ALL.iter().map(Diagonals::to_string)).try_map(|name| name.parse())
+}

@@ -1,0 +1,116 @@
+//! Files that are written whole or not at all, and messages for people.
+
+use std::fmt::Display;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use tempfile::TempPath;
+
+use crate::options::is_standard_stream;
+
+/// Prints a line to standard error, and carries on if that is closed.
+pub fn tell(message: impl Display) {
+    _ = writeln!(io::stderr(), "{message}");
+}
+
+/// A bar on standard error, drawn only on a terminal. Without a total it just shows that work goes on.
+pub fn progress(total: Option<u64>) -> ProgressBar {
+    let (bar, template) = match total {
+        Some(total) => (ProgressBar::new(total), "{wide_bar} {percent:>3}%  {msg}  {eta} left"),
+        None => (ProgressBar::new_spinner(), "{spinner} {msg}  {elapsed}"),
+    };
+    let style = ProgressStyle::with_template(template).expect("the templates are valid");
+    let bar = bar.with_style(style).with_finish(ProgressFinish::AndClear);
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(200));
+    }
+    bar
+}
+
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Where results go. A file appears under its name only in [`Output::finish`].
+pub struct Output {
+    writer: BufWriter<Box<dyn Write>>,
+    name: String,
+    pending: Option<Pending>,
+}
+
+struct Pending {
+    file: File,
+    temporary: TempPath,
+    destination: PathBuf,
+}
+
+impl Output {
+    /// Standard output if there is no `path`. Refuses to replace any of `inputs`.
+    pub fn create(path: Option<&Path>, inputs: &[&Path]) -> Result<Self> {
+        let new =
+            |writer, name, pending| Self { writer: BufWriter::with_capacity(1 << 18, writer), name, pending };
+        let Some(path) = path.filter(|path| !is_standard_stream(path)) else {
+            return Ok(new(Box::new(io::stdout()), "standard output".into(), None));
+        };
+        let (name, existing) = (path.display().to_string(), fs::metadata(path).ok());
+        let cannot_write = || format!("{name}: cannot be written");
+        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+            // A pipe or a device cannot be replaced, and a folder gives the right error here.
+            let file = File::options().write(true).open(path).with_context(cannot_write)?;
+            return Ok(new(Box::new(file), name, None));
+        }
+
+        let destination = fs::canonicalize(path).unwrap_or(path.to_owned());
+        if inputs.iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == destination)) {
+            bail!("{name}: this is also an input; write to another file");
+        }
+        let folder =
+            destination.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let temporary =
+            tempfile::Builder::new().prefix(".trueground-").make_in(folder, |path| File::create_new(path));
+        let (file, temporary) = temporary.with_context(cannot_write)?.into_parts();
+        if let Some(existing) = existing {
+            file.set_permissions(existing.permissions()).with_context(cannot_write)?;
+        }
+        let writer = Box::new(file.try_clone().with_context(cannot_write)?);
+        Ok(new(writer, name, Some(Pending { file, temporary, destination })))
+    }
+
+    /// Replaces the first bytes, for a header that counts what follows it.
+    pub fn rewrite_start(&mut self, bytes: &[u8]) -> Result<()> {
+        self.flush()?;
+        let Some(Pending { file, .. }) = &mut self.pending else {
+            bail!("{}: this format needs a file", self.name)
+        };
+        io::Seek::rewind(file).and_then(|()| file.write_all(bytes)).context(self.name.clone())
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        self.flush()?;
+        let Some(Pending { file, temporary, destination }) = self.pending else { return Ok(()) };
+        drop(self.writer);
+        let closed = file.sync_data().map(|()| drop(file));
+        closed
+            .and_then(|()| temporary.persist(destination).map_err(|failure| failure.error))
+            .context(self.name)
+    }
+
+    fn named(&self, error: io::Error) -> io::Error {
+        io::Error::new(error.kind(), format!("{}: {error}", self.name))
+    }
+}
+
+impl Write for Output {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer.write(bytes).map_err(|error| self.named(error))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush().map_err(|error| self.named(error))
+    }
+}

@@ -1,0 +1,135 @@
+//! Draws points on shaded relief, seen from above.
+
+use anyhow::Result;
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use trueground::{Backend, Height, Heightfield, Normals, Terrain};
+
+use crate::axes::{Axes, Up};
+use crate::output::Output;
+use crate::points::Chunk;
+
+/// Pixels along the terrain's longer side, and around it.
+const SIDE: f32 = 1400.0;
+const MARGIN: f32 = 24.0;
+
+const PAPER: Vec3 = Vec3::new(250.0, 250.0, 247.0);
+const ROCK: Vec3 = Vec3::splat(232.0);
+const MISS: Vec3 = Vec3::new(225.0, 30.0, 60.0);
+/// From the lowest ground to the highest.
+const RAMP: [Vec3; 5] = [
+    Vec3::new(30.0, 70.0, 200.0),
+    Vec3::new(0.0, 160.0, 190.0),
+    Vec3::new(60.0, 190.0, 70.0),
+    Vec3::new(240.0, 210.0, 30.0),
+    Vec3::new(255.0, 130.0, 20.0),
+];
+
+pub struct Plot {
+    /// The local point at pixel (0, 0), and the step to the next column and row.
+    corner: Vec2,
+    step: Vec2,
+    size: [usize; 2],
+    heights: [f32; 2],
+    /// The colour of the last point in each pixel.
+    dots: Vec<Option<Vec3>>,
+}
+
+impl Plot {
+    pub fn new(field: &Heightfield, axes: Axes) -> Self {
+        let [start, end] =
+            [[0, 0], field.size().map(|side| side - 1)].map(|at| Vec3::from(field.vertex(at)).xz());
+        let pixel = (end - start).max_element() / SIDE;
+        let size = ((end - start) / pixel + 2.0 * MARGIN).to_array().map(|side| side.ceil() as usize);
+        // Seen from above, north or +y is at the top, and +z at the bottom.
+        let is_flipped = axes.up == Up::Z && axes.is_mirrored();
+        let (top, step) =
+            if is_flipped { (end.y, Vec2::new(pixel, -pixel)) } else { (start.y, Vec2::splat(pixel)) };
+        let (corner, heights) =
+            (Vec2::new(start.x, top) - MARGIN * step, field.height_range().unwrap_or([0.0; 2]));
+        Self { corner, step, size, heights, dots: vec![None; size[0] * size[1]] }
+    }
+
+    pub fn add(&mut self, chunk: &Chunk) {
+        let [low, high] = self.heights;
+        for (&point, ground) in chunk.local.iter().zip(&chunk.ground) {
+            let pixel = (Vec2::from(point) - self.corner) / self.step;
+            if (0..2).all(|k| (0.0..self.size[k] as f32).contains(&pixel[k])) {
+                let colour = ground
+                    .get()
+                    .map_or(MISS, |height| ramp((height - low) / (high - low).max(f32::MIN_POSITIVE)));
+                self.dots[pixel.y as usize * self.size[0] + pixel.x as usize] = Some(colour);
+            }
+        }
+    }
+
+    pub fn write(self, field: &Heightfield, mut file: Output) -> Result<()> {
+        let light = self.light(field)?;
+        let dots = self.enlarged_dots();
+        let pixel = |(light, dot): (Option<f32>, Option<Vec3>)| match (light, dot) {
+            (Some(light), Some(dot)) => dot * (0.25 + 0.85 * light),
+            (Some(light), None) => ROCK * light,
+            (None, dot) => dot.unwrap_or(PAPER),
+        };
+        let colours =
+            light.into_iter().zip(dots).flat_map(|pair| pixel(pair).to_array().map(|channel| channel as u8));
+
+        let mut encoder = png::Encoder::new(&mut file, self.size[0] as u32, self.size[1] as u32);
+        encoder.set_color(png::ColorType::Rgb);
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(&colours.collect::<Vec<_>>())?;
+        writer.finish()?;
+        file.finish()
+    }
+
+    /// The brightness of the ground in each pixel, lit from the top left.
+    fn light(&self, field: &Heightfield) -> Result<Vec<Option<f32>>> {
+        let centre =
+            |index: usize| Vec2::new((index % self.size[0]) as f32, (index / self.size[0]) as f32) + 0.5;
+        let points: Vec<[f32; 2]> =
+            (0..self.dots.len()).map(|index| (self.corner + centre(index) * self.step).into()).collect();
+        let (mut heights, mut normals) =
+            (vec![Height::default(); points.len()], vec![[0.0; 3]; points.len()]);
+        Terrain::new(field.clone(), &Backend::cpu())?.heights_and_normals(
+            &points,
+            Normals::Smooth,
+            &mut heights,
+            &mut normals,
+        )?;
+
+        // Files come in any units, so slopes are scaled until the typical one shades well.
+        let slopes: Vec<_> = normals
+            .iter()
+            .map(|&[x, y, z]| (y > 0.0).then(|| Vec2::new(x, z * self.step.y.signum()) / y))
+            .collect();
+        let (sum, count) = slopes
+            .iter()
+            .flatten()
+            .fold((0.0, 0.0), |(sum, count), slope| (sum + f64::from(slope.length()), count + 1.0));
+        let scale = if sum > 0.0 { (0.45 * count / sum) as f32 } else { 1.0 };
+        let sun = Vec3::new(-1.0, -1.0, 1.4).normalize();
+        let shade =
+            |slope: Vec2| 0.22 + 0.85 * (slope * scale).extend(1.0).normalize_or_zero().dot(sun).max(0.0);
+        Ok(slopes.into_iter().map(|slope| slope.map(shade)).collect())
+    }
+
+    /// The fewer the points, the larger each is drawn.
+    fn enlarged_dots(&self) -> Vec<Option<Vec3>> {
+        let ([width, height], count) = (self.size, self.dots.iter().flatten().count());
+        let radius = (0.2 * (self.dots.len() as f32 / count as f32).sqrt()).min(7.0) as usize;
+        let mut enlarged = vec![None; self.dots.len()];
+        for (index, dot) in self.dots.iter().enumerate().filter(|(_, dot)| dot.is_some()) {
+            let (x, y) = (index % width, index / width);
+            for row in y.saturating_sub(radius)..height.min(y + radius + 1) {
+                let half = (radius * (radius + 1) - row.abs_diff(y).pow(2)).isqrt();
+                enlarged[row * width..][x.saturating_sub(half)..width.min(x + half + 1)].fill(*dot);
+            }
+        }
+        enlarged
+    }
+}
+
+fn ramp(share: f32) -> Vec3 {
+    let along = share.clamp(0.0, 1.0) * (RAMP.len() - 1) as f32;
+    let below = (along as usize).min(RAMP.len() - 2);
+    RAMP[below].lerp(RAMP[below + 1], along - below as f32)
+}

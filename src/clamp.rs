@@ -1,0 +1,141 @@
+//! Moves positions onto the ground, in place.
+
+use crate::answer::{Height, Miss};
+use crate::batch::Batch;
+use crate::error::{Error, Result};
+use crate::range::{MAX_MAGNITUDE, flush};
+use crate::report::Report;
+use crate::terrain::Terrain;
+use crate::verify::Verify;
+
+/// Positions handled at once on the stack.
+const BLOCK: usize = 1024;
+
+/// What clamping does to a position's y. A position with no ground under it stays where it is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Clamp {
+    offset: f32,
+    only_lifts: bool,
+}
+
+impl Clamp {
+    /// Puts every position `offset` above the ground.
+    pub const fn snap(offset: f32) -> Self {
+        Self { offset, only_lifts: false }
+    }
+
+    /// Lifts the positions that are less than `offset` above the ground, and leaves the others.
+    pub const fn above(offset: f32) -> Self {
+        Self { offset, only_lifts: true }
+    }
+
+    /// Moves one position, and returns its answer.
+    #[inline]
+    fn apply<P: Copy + From<[f32; 3]> + Into<[f32; 3]>>(self, position: &mut P, ground: Height) -> Height {
+        let [x, y, z] = (*position).into();
+        if !y.is_finite() {
+            return Miss::NonFinite.into();
+        }
+        if let Ok(height) = ground.get() {
+            let floor = height + flush(self.offset);
+            *position = [x, if self.only_lifts && y >= floor { y } else { floor }, z].into();
+        }
+        ground
+    }
+}
+
+impl Terrain {
+    /// Clamps positions to the ground: `[f32; 3]`, or any vector type that converts to and from it.
+    ///
+    /// ```
+    /// use trueground::{Backend, Clamp, Heightfield, Terrain};
+    ///
+    /// let terrain = Terrain::new(Heightfield::new([2.0; 4], [2, 2])?, &Backend::cpu())?;
+    /// let mut positions = [[0.5, -1.0, 0.5], [0.5, 9.0, 0.5]];
+    /// terrain.clamp(&mut positions, Clamp::above(0.25))?;
+    /// assert_eq!(positions, [[0.5, 2.25, 0.5], [0.5, 9.0, 0.5]]);
+    /// # Ok::<(), trueground::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`heights`](Self::heights), or the offset is beyond [`MAX_MAGNITUDE`]. Nothing has moved then.
+    pub fn clamp<P>(&self, positions: &mut [P], rule: Clamp) -> Result<Report>
+    where
+        P: Copy + From<[f32; 3]> + Into<[f32; 3]> + Send,
+    {
+        self.clamp_field(positions, rule, |position| position, |_, _| ())
+    }
+
+    /// Clamps the field that `position` picks in each of your items, then tells `answered` the ground under it.
+    ///
+    /// ```
+    /// use trueground::{Backend, Clamp, Heightfield, Terrain};
+    ///
+    /// struct Particle { position: [f32; 3], alive: bool }
+    ///
+    /// let terrain = Terrain::new(Heightfield::demo(), &Backend::cpu())?;
+    /// let mut particles = [Particle { position: [-5.0, 0.0, 0.0], alive: true }];
+    /// terrain.clamp_field(
+    ///     &mut particles,
+    ///     Clamp::snap(0.0),
+    ///     |particle| &mut particle.position,
+    ///     |particle, ground| particle.alive = ground.get().is_ok(),
+    /// )?;
+    /// assert!(!particles[0].alive);
+    /// # Ok::<(), trueground::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`clamp`](Self::clamp).
+    pub fn clamp_field<T, P>(
+        &self,
+        items: &mut [T],
+        rule: Clamp,
+        position: impl Fn(&mut T) -> &mut P + Sync,
+        answered: impl Fn(&mut T, Height) + Sync,
+    ) -> Result<Report>
+    where
+        T: Send,
+        P: Copy + From<[f32; 3]> + Into<[f32; 3]>,
+    {
+        if rule.offset.is_nan() || rule.offset.abs() > MAX_MAGNITUDE {
+            return Err(Error::input(format!(
+                "the offset is {:?}; it must be within ±{MAX_MAGNITUDE:e}",
+                rule.offset
+            )));
+        }
+        let read = |(items, points): (&mut [T], &mut [[f32; 2]])| {
+            for (item, point) in items.iter_mut().zip(points) {
+                let [x, _, z] = (*position(item)).into();
+                *point = [x, z];
+            }
+        };
+        let write = |(items, heights): (&mut [T], &[Height])| {
+            for (item, &ground) in items.iter_mut().zip(heights) {
+                let answer = rule.apply(position(item), ground);
+                answered(item, answer);
+            }
+        };
+
+        let cpu = self.backend().cpu;
+        if self.backend().verify == Verify::Off && self.gpu_for(items.len()).is_none() {
+            cpu.for_each(items, 16 * BLOCK, |items| {
+                let (mut points, mut heights) = ([[0.0; 2]; BLOCK], [Height::default(); BLOCK]);
+                for items in items.chunks_mut(BLOCK) {
+                    let (points, heights) = (&mut points[..items.len()], &mut heights[..items.len()]);
+                    read((items, points));
+                    cpu.heights(&self.field, Batch { points, heights, normals: None });
+                    write((items, heights));
+                }
+            });
+            return Ok(Report::default());
+        }
+
+        // These paths can fail, so nothing moves until every answer is in.
+        let (mut points, mut heights) = (vec![[0.0; 2]; items.len()], vec![Height::default(); items.len()]);
+        cpu.for_each((&mut *items, &mut points[..]), 16 * BLOCK, read);
+        let report = self.heights(&points, &mut heights)?;
+        cpu.for_each((items, &heights[..]), 16 * BLOCK, write);
+        Ok(report)
+    }
+}

@@ -1,0 +1,161 @@
+//! Feeds batches of points through the grid kernel.
+
+use super::{Cpu, Split};
+use crate::answer::Height;
+use crate::batch::Batch;
+use crate::field::Heightfield;
+use crate::kernel::grid::{self, Grid, Place};
+use crate::kernel::grid_normal;
+use crate::kernel::lanes::{Kernel, Lanes, MAX_WIDTH, Mask, prefetch};
+
+/// Fewer points than this are done before another thread has woken.
+const GRAIN: usize = 16 * 1024;
+
+/// This many vectors are located before any is finished, so that their cache misses overlap.
+const BLOCK: usize = 4;
+
+/// Points and answers are prefetched this far ahead; random samples leave the hardware's prefetcher no room to.
+const AHEAD: usize = 256;
+
+/// One point, with no set-up.
+#[inline]
+pub(crate) fn height(field: &Heightfield, point: [f32; 2]) -> Height {
+    let height = match field.is_mixed_and_holed() {
+        (false, false) => one_height(Grid { field, mixed: false, holed: false }, point),
+        _ => one_height(Grid { field, mixed: true, holed: true }, point),
+    };
+    Height::from_bits(height.to_bits())
+}
+
+#[inline(always)]
+fn one_height(grid: Grid, point: [f32; 2]) -> f32 {
+    if !grid::is_inside(grid, point) {
+        return grid::miss_outside(point);
+    }
+    let place = grid::locate(grid, point, true);
+    grid::height(grid::find_facet(grid, place, grid::load_cell(grid, place, &grid::address(grid, place))))
+}
+
+impl Cpu {
+    pub fn heights(self, field: &Heightfield, batch: Batch) {
+        self.for_each(batch, GRAIN, |batch| {
+            let (whole, rest) = batch.split_into_vectors();
+            self.whole_vectors(field, whole);
+            if !rest.points.is_empty() {
+                self.part_of_vector(field, rest);
+            }
+        });
+    }
+
+    fn whole_vectors(self, field: &Heightfield, batch: Batch) {
+        match field.is_mixed_and_holed() {
+            _ if batch.normals.is_some() => self.isa.run(Heights::<true, true, true> { field, batch }),
+            (false, false) => self.isa.run(Heights::<false, false, false> { field, batch }),
+            (true, false) => self.isa.run(Heights::<true, false, false> { field, batch }),
+            (_, true) => self.isa.run(Heights::<true, true, false> { field, batch }),
+        }
+    }
+
+    fn part_of_vector(self, field: &Heightfield, batch: Batch) {
+        let count = batch.points.len();
+        let mut points = [[0.0; 2]; MAX_WIDTH];
+        let (mut heights, mut normals) = ([Height::default(); MAX_WIDTH], [[0.0; 3]; MAX_WIDTH]);
+        points[..count].copy_from_slice(batch.points);
+        let padded_normals = batch.normals.as_ref().map(|(kind, _)| (*kind, &mut normals[..]));
+        self.whole_vectors(field, Batch { points: &points, heights: &mut heights, normals: padded_normals });
+        batch.heights.copy_from_slice(&heights[..count]);
+        if let Some((_, wanted)) = batch.normals {
+            wanted.copy_from_slice(&normals[..count]);
+        }
+    }
+}
+
+struct Heights<'a, const MIXED: bool, const HOLED: bool, const NORMALS: bool> {
+    field: &'a Heightfield,
+    batch: Batch<'a>,
+}
+
+impl<const MIXED: bool, const HOLED: bool, const NORMALS: bool> Kernel
+    for Heights<'_, MIXED, HOLED, NORMALS>
+{
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let grid = Grid { field: self.field, mixed: MIXED, holed: HOLED };
+        let Batch { points, heights, mut normals } = self.batch;
+        let heights: &mut [f32] = bytemuck::must_cast_slice_mut(heights);
+
+        let origin = Place { i: L::splat(0.0), j: L::splat(0.0), u: L::splat(0.0), v: L::splat(0.0) };
+        let mut located = [(origin, L::Mask::splat(false), grid::address(grid, origin)); BLOCK];
+        let block = BLOCK * L::WIDTH;
+        for (number, (points, heights)) in points.chunks(block).zip(heights.chunks_mut(block)).enumerate() {
+            prefetch(points, AHEAD, block);
+            prefetch(heights, AHEAD, block);
+            for (points, located) in points.chunks_exact(L::WIDTH).zip(&mut located) {
+                let point = L::load_pairs(points);
+                let inside = grid::is_inside(grid, point);
+                let place = grid::locate(grid, point, inside);
+                *located = (place, inside, grid::address(grid, place));
+            }
+            for (k, (heights, (place, inside, address))) in
+                heights.chunks_exact_mut(L::WIDTH).zip(&located).enumerate()
+            {
+                let facet = grid::find_facet(grid, *place, grid::load_cell(grid, *place, address));
+                let mut height = grid::height(facet);
+                if (!*inside).any() {
+                    height = L::select(
+                        *inside,
+                        height,
+                        grid::miss_outside(L::load_pairs(&points[k * L::WIDTH..])),
+                    );
+                }
+                height.store(heights);
+                if NORMALS && let Some((kind, normals)) = &mut normals {
+                    let normal = grid_normal::normal(grid, facet, *kind);
+                    store_normals(
+                        normal,
+                        *inside & !facet.is_hole,
+                        &mut normals[number * block + k * L::WIDTH..],
+                    );
+                }
+            }
+        }
+    }
+}
+
+/// A miss gets the zero vector.
+#[inline(always)]
+fn store_normals<L: Lanes>(normal: [L; 3], is_ground: L::Mask, to: &mut [[f32; 3]]) {
+    let mut components = [[0.0; MAX_WIDTH]; 3];
+    for (component, lanes) in normal.into_iter().zip(&mut components) {
+        L::select(is_ground, component, L::splat(0.0)).store(lanes);
+    }
+    for (lane, normal) in to[..L::WIDTH].iter_mut().enumerate() {
+        *normal = [components[0][lane], components[1][lane], components[2][lane]];
+    }
+}
+
+impl Batch<'_> {
+    fn split_into_vectors(self) -> (Self, Self) {
+        let whole = self.points.len() / MAX_WIDTH * MAX_WIDTH;
+        self.split_at(whole)
+    }
+}
+
+impl Split for Batch<'_> {
+    fn items(&self) -> usize {
+        self.points.len()
+    }
+
+    fn split_at(self, middle: usize) -> (Self, Self) {
+        let (earlier, later) = (self.points, self.heights).split_at(middle);
+        let normals = self.normals.map(|(kind, normals)| {
+            let (earlier, later) = normals.split_at_mut(middle);
+            ((kind, earlier), (kind, later))
+        });
+        let normals = normals.unzip();
+        (
+            Self { points: earlier.0, heights: earlier.1, normals: normals.0 },
+            Self { points: later.0, heights: later.1, normals: normals.1 },
+        )
+    }
+}

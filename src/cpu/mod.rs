@@ -1,0 +1,32 @@
+//! Runs the kernels: at the widest vectors that the CPU has, on as many threads as pay.
+
+mod heights;
+mod threads;
+
+pub(crate) use heights::height;
+pub(crate) use threads::Split;
+
+use crate::kernel::lanes::Isa;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cpu {
+    pub isa: Isa,
+    pub threaded: bool,
+}
+
+impl Cpu {
+    pub fn best() -> Self {
+        Self { isa: Isa::widest(), threaded: cfg!(feature = "threads") }
+    }
+
+    pub fn single_threaded(self) -> Self {
+        Self { threaded: false, ..self }
+    }
+
+    pub fn name(self) -> String {
+        match self.threads() {
+            1 => format!("CPU ({}, 1 thread)", self.isa.name()),
+            threads => format!("CPU ({}, {threads} threads)", self.isa.name()),
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Measures the batch size from which the GPU is faster, transfers included.
+
+use std::time::Instant;
+
+use crate::error::Result;
+
+const SMALL: usize = 1 << 12;
+pub(crate) const LARGE: usize = 1 << 20;
+
+/// Seconds for a batch, as `fixed + each * count`.
+#[derive(Clone, Copy)]
+struct Cost {
+    fixed: f64,
+    each: f64,
+}
+
+/// `run(on_gpu, count)` runs a batch of at most [`LARGE`] items. `None` means never.
+pub(crate) fn measure(mut run: impl FnMut(bool, usize) -> Result<()>) -> Result<Option<usize>> {
+    let mut cost = |on_gpu| -> Result<Cost> {
+        let [small, large] = [SMALL, LARGE].map(|count| best_of_three(|| run(on_gpu, count)));
+        let (small, large) = (small?, large?);
+        let each = ((large - small) / (LARGE - SMALL) as f64).max(0.0);
+        Ok(Cost { fixed: small - each * SMALL as f64, each })
+    };
+    Ok(crossover(cost(false)?, cost(true)?))
+}
+
+pub(crate) fn best_of_three(mut run: impl FnMut() -> Result<()>) -> Result<f64> {
+    (0..3).try_fold(f64::INFINITY, |best, _| {
+        let started = Instant::now();
+        run().map(|()| best.min(started.elapsed().as_secs_f64()))
+    })
+}
+
+fn crossover(cpu: Cost, gpu: Cost) -> Option<usize> {
+    (gpu.each < cpu.each)
+        .then(|| (((gpu.fixed - cpu.fixed) / (cpu.each - gpu.each)).round() as usize).max(SMALL))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const CPU: Cost = Cost { fixed: 0.0, each: 3e-9 };
+
+    #[test]
+    fn gpu_wins_once_its_latency_is_paid_off() {
+        assert_eq!(crossover(CPU, Cost { fixed: 2e-4, each: 1e-9 }), Some(100_000));
+    }
+
+    #[test]
+    fn gpu_with_dearer_points_never_wins() {
+        assert_eq!(crossover(CPU, Cost { fixed: 0.0, each: 4e-9 }), None);
+    }
+
+    #[test]
+    fn small_batches_stay_on_the_cpu_whatever_was_measured() {
+        assert_eq!(crossover(CPU, Cost { fixed: -1e-3, each: 1e-9 }), Some(SMALL));
+    }
+}

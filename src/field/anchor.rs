@@ -1,0 +1,92 @@
+//! The step between f64 map coordinates and the f32 frame in which everything is computed.
+
+use super::{Axis, Heightfield};
+
+/// Metres in a degree of arc on a sphere of the Earth's mean radius.
+const METRES_PER_DEGREE: f64 = 6_371_008.8 * std::f64::consts::PI / 180.0;
+
+/// The place of the f32 frame on a map.
+///
+/// An f32 northing is only good to half a metre. So ground keeps small local coordinates, and the large part goes
+/// here: see [`Heightfield::to_local`]. The default is no offset at all.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Anchor {
+    position: [f64; 2],
+    scale: [f64; 2],
+}
+
+impl Anchor {
+    /// The frame's zero lies at `[x, z]`, and its axes are the map's.
+    pub const fn at(position: [f64; 2]) -> Self {
+        Self { position, scale: [1.0, 1.0] }
+    }
+
+    /// The frame's zero lies at `[easting, northing]`, with +X east and +Z south, as a raster's rows run.
+    pub const fn north_up(position: [f64; 2]) -> Self {
+        Self { position, scale: [1.0, -1.0] }
+    }
+
+    /// Like [`north_up`](Self::north_up) for a map in degrees, `[longitude, latitude]`. The frame is in metres,
+    /// true to scale at the latitude `true_at`, so that slopes and normals mean what they say.
+    pub fn geographic(position: [f64; 2], true_at: f64) -> Self {
+        // The platform's cosine may differ in its last bit, and the answers must not.
+        let angle = true_at.to_radians();
+        let cosine =
+            (1..=12).rev().fold(1.0, |sum, k| 1.0 - sum * angle * angle / f64::from((2 * k - 1) * 2 * k));
+        Self { position, scale: [METRES_PER_DEGREE * cosine, -METRES_PER_DEGREE] }
+    }
+
+    /// The map coordinates of the frame's zero.
+    pub const fn position(&self) -> [f64; 2] {
+        self.position
+    }
+
+    /// Local units for each map unit, along X and Z. The second is negative when north is up.
+    pub const fn scale(&self) -> [f64; 2] {
+        self.scale
+    }
+
+    /// The map coordinates of a local point.
+    pub fn to_map(&self, point: impl Into<[f32; 2]>) -> [f64; 2] {
+        let point = point.into();
+        [0, 1].map(|k| self.position[k] + f64::from(point[k]) / self.scale[k])
+    }
+}
+
+impl Default for Anchor {
+    fn default() -> Self {
+        Self::at([0.0, 0.0])
+    }
+}
+
+impl Heightfield {
+    /// The local point for map coordinates. The anchor is subtracted before anything becomes f32.
+    ///
+    /// Coordinates that name a grid line to 15 digits land exactly on it, whatever f32 made of the spacing. So a
+    /// sample's coordinates as GDAL prints them return that sample, and those of a corner are inside.
+    #[inline]
+    pub fn to_local(&self, map: [f64; 2]) -> [f32; 2] {
+        [0, 1].map(|k| {
+            let (position, scale) = (self.anchor.position[k], self.anchor.scale[k]);
+            let digits = 1e-14 * (map[k].abs() + position.abs()) * scale.abs();
+            onto_axis(&self.axes[k], self.spacing[k] * scale.abs(), (map[k] - position) * scale, digits)
+        })
+    }
+}
+
+/// Rounds `local` to f32, minding where the grid lines would be if `spacing` had not been rounded.
+#[inline]
+fn onto_axis(axis: &Axis, spacing: f64, local: f64, tolerance: f64) -> f32 {
+    if !local.is_finite() {
+        return local as f32;
+    }
+    let along = local - f64::from(axis.origin);
+    let line = ((along / spacing + 0.5) as u32).min(axis.cells);
+    if (along - f64::from(line) * spacing).abs() <= tolerance {
+        axis.line(line)
+    } else if along < f64::from(axis.cells) * spacing {
+        (local as f32).clamp(f32::MIN, axis.end)
+    } else {
+        (local as f32).min(f32::MAX)
+    }
+}

@@ -1,0 +1,61 @@
+//! Stands in for the GPU module in builds without the `gpu` feature. No value of these types exists.
+
+use crate::batch::Batch;
+use crate::error::{Error, ErrorKind, Result};
+use crate::field::Heightfield;
+use crate::report::Processor;
+
+pub(crate) struct Arithmetic;
+
+impl Arithmetic {
+    pub const FENCED: Self = Self;
+    pub const SOFT_FLOAT: Self = Self;
+}
+
+pub(crate) enum Adapter {}
+
+impl Adapter {
+    pub fn all() -> Vec<Self> {
+        Vec::new()
+    }
+
+    pub fn best() -> Result<Self> {
+        Err(Error::new(ErrorKind::NoAdapter, "trueground was built without its `gpu` feature"))
+    }
+
+    pub fn processor(&self) -> Processor {
+        match *self {}
+    }
+}
+
+pub(crate) enum Gpu {}
+
+impl Gpu {
+    pub fn open(adapter: &Adapter, _: Arithmetic) -> Result<Self> {
+        match *adapter {}
+    }
+
+    pub fn name(&self) -> String {
+        match *self {}
+    }
+
+    pub fn processor(&self) -> Processor {
+        match *self {}
+    }
+
+    pub fn fallback(&self) -> Option<&str> {
+        match *self {}
+    }
+}
+
+pub(crate) enum ResidentField {}
+
+impl ResidentField {
+    pub fn new(gpu: &Gpu, _: &Heightfield) -> Result<Self> {
+        match *gpu {}
+    }
+
+    pub fn heights(&self, _: &Gpu, _: Batch) -> Result<()> {
+        match *self {}
+    }
+}

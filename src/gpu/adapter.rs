@@ -1,0 +1,84 @@
+//! Finds the adapters that can run our shaders.
+
+use std::sync::OnceLock;
+
+use wgpu::{Backend, DeviceType};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::report::Processor;
+
+#[derive(Clone)]
+pub(crate) struct Adapter {
+    pub(super) inner: wgpu::Adapter,
+    pub(super) name: String,
+    processor: Processor,
+}
+
+impl Adapter {
+    /// The best first. `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` narrow the list, as in other wgpu programs.
+    pub fn all() -> Vec<Self> {
+        // One instance for the process: closing a second one would take EGL's shared display with it.
+        static INSTANCE: OnceLock<wgpu::Instance> = OnceLock::new();
+        if wgpu::Instance::enabled_backend_features().is_empty() {
+            return Vec::new();
+        }
+        let instance = INSTANCE.get_or_init(|| {
+            let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+            descriptor.flags = wgpu::InstanceFlags::empty();
+            wgpu::Instance::new(descriptor.with_env())
+        });
+
+        let wanted = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default().to_lowercase();
+        let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+        adapters.retain(|adapter| {
+            adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+                && adapter.get_info().name.to_lowercase().contains(&wanted)
+        });
+        adapters.sort_by_cached_key(|adapter| rank(&adapter.get_info()));
+        adapters.into_iter().map(Self::new).collect()
+    }
+
+    pub fn best() -> Result<Self> {
+        Self::all().into_iter().next().ok_or_else(|| {
+            let narrowed = ["WGPU_BACKEND", "WGPU_ADAPTER_NAME"]
+                .into_iter()
+                .filter_map(|name| Some(format!(" with {name}={}", std::env::var(name).ok()?)));
+            let message = format!(
+                "no GPU adapter that runs compute shaders was found{}; \
+                 install a Vulkan, Metal, DirectX 12 or OpenGL driver, or use the CPU backend",
+                narrowed.collect::<String>()
+            );
+            Error::new(ErrorKind::NoAdapter, message)
+        })
+    }
+
+    pub fn processor(&self) -> Processor {
+        self.processor
+    }
+
+    fn new(inner: wgpu::Adapter) -> Self {
+        let info = inner.get_info();
+        let api = match info.backend {
+            Backend::Vulkan => "Vulkan",
+            Backend::Metal => "Metal",
+            Backend::Dx12 => "DirectX 12",
+            Backend::Gl => "OpenGL",
+            other => other.to_str(),
+        };
+        let (processor, label) = match info.device_type {
+            DeviceType::Cpu => (Processor::SoftwareGpu, ", software adapter"),
+            _ => (Processor::Gpu, ""),
+        };
+        Self { name: format!("{} on {api}{label}", info.name), processor, inner }
+    }
+}
+
+fn rank(info: &wgpu::AdapterInfo) -> (u8, bool) {
+    let device = match info.device_type {
+        DeviceType::DiscreteGpu => 0,
+        DeviceType::IntegratedGpu => 1,
+        DeviceType::VirtualGpu | DeviceType::Other => 2,
+        DeviceType::Cpu => 3,
+    };
+    (device, info.backend == Backend::Gl)
+}

@@ -1,0 +1,78 @@
+//! One array of words in as many buffers as the device's binding limit makes necessary.
+
+use std::fmt::Write;
+
+use super::Gpu;
+use crate::error::{Count, Error, Result};
+
+/// Storage buffers that a pass needs for its parameters, queries and answers.
+const RESERVED_BINDINGS: u32 = 3;
+
+/// How much is handed to the queue between waits, which bounds its staging memory.
+const UPLOAD_WORDS: usize = 4 << 20;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Paging {
+    pages: u32,
+    /// Of a full page; 0 when there is just one, so that all small grounds share a pipeline.
+    words: u32,
+}
+
+impl Paging {
+    /// The WGSL that binds the pages in group 1 and defines `tg_ground`.
+    pub fn accessor(self) -> String {
+        let Self { pages, words } = self;
+        let (mut bindings, mut tests) = (String::new(), String::new());
+        for page in (0..pages).rev() {
+            let start = page * words;
+            _ = writeln!(bindings, "@group(1) @binding({page}) var<storage, read> page{page}: array<u32>;");
+            if page > 0 {
+                _ = writeln!(tests, "    if index >= {start}u {{ return page{page}[index - {start}u]; }}");
+            }
+        }
+        format!("{bindings}fn tg_ground(index: u32) -> u32 {{\n{tests}    return page0[index];\n}}\n")
+    }
+}
+
+pub(super) struct Pages {
+    pub paging: Paging,
+    pub buffers: Vec<wgpu::Buffer>,
+}
+
+impl Pages {
+    /// Uploads `parts` end to end.
+    pub fn upload(gpu: &Gpu, parts: &[&[u32]]) -> Result<Self> {
+        let total: usize = parts.iter().map(|part| part.len()).sum();
+        let page_words = (gpu.max_binding() / 4).min(1 << 29) as usize;
+        let pages = total.div_ceil(page_words);
+        let most_pages =
+            gpu.limits.max_storage_buffers_per_shader_stage.saturating_sub(RESERVED_BINDINGS) as usize;
+        if pages > most_pages {
+            return Err(Error::too_large(format!(
+                "the ground takes {} bytes, but this GPU can bind {}; use the CPU backend",
+                Count(4 * total as u64),
+                Count(4 * most_pages as u64 * page_words as u64)
+            )));
+        }
+
+        let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST;
+        let page =
+            |page: usize| gpu.buffer("ground", 4 * page_words.min(total - page * page_words) as u64, usage);
+        let buffers: Vec<_> = gpu.guarded(|| Ok((0..pages).map(page).collect()))?;
+        let mut at = 0;
+        for mut part in parts.iter().copied() {
+            while !part.is_empty() {
+                let piece;
+                (piece, part) = part.split_at(part.len().min(page_words - at % page_words).min(UPLOAD_WORDS));
+                gpu.guarded(|| {
+                    let (buffer, offset) = (&buffers[at / page_words], 4 * (at % page_words) as u64);
+                    gpu.queue.write_buffer(buffer, offset, bytemuck::must_cast_slice(piece));
+                    gpu.wait_for(gpu.queue.submit([]))
+                })?;
+                at += piece.len();
+            }
+        }
+        let words = if pages == 1 { 0 } else { page_words as u32 };
+        Ok(Self { paging: Paging { pages: pages as u32, words }, buffers })
+    }
+}

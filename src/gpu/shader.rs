@@ -1,0 +1,80 @@
+//! Joins library and entry point into pipelines, and keeps them.
+
+use super::device::{Gpu, lock};
+use super::pages::Paging;
+use crate::error::Result;
+use crate::wgsl;
+
+/// As in every entry point's `@workgroup_size`.
+pub(super) const WORKGROUP: u32 = 128;
+
+/// The part of the shader library that adds and multiplies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Arithmetic(pub(super) &'static str);
+
+impl Arithmetic {
+    pub const FENCED: Self = Self(wgsl::FENCED);
+    pub const SOFT_FLOAT: Self = Self(wgsl::SOFT_FLOAT);
+}
+
+/// An entry point and the text that it needs beside the arithmetic.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Program {
+    pub entry: &'static str,
+    pub sources: Sources,
+    pub paging: Option<Paging>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Sources {
+    Heights,
+    Operations,
+}
+
+impl Sources {
+    fn text(self) -> [&'static str; 2] {
+        match self {
+            Self::Heights => [wgsl::GRID, include_str!("../../shaders/entry/heights.wgsl")],
+            Self::Operations => ["", include_str!("../../shaders/entry/operations.wgsl")],
+        }
+    }
+}
+
+impl Gpu {
+    pub(super) fn pipeline(&self, program: Program) -> Result<wgpu::ComputePipeline> {
+        let mut pipelines = lock(&self.pipelines);
+        if let Some(pipeline) = pipelines.get(&program) {
+            return Ok(pipeline.clone());
+        }
+        let pipeline = self.compile(program.entry, &self.source(program))?;
+        pipelines.insert(program, pipeline.clone());
+        Ok(pipeline)
+    }
+
+    pub(super) fn source(&self, program: Program) -> String {
+        let [library, entry] = program.sources.text();
+        [
+            self.arithmetic.0,
+            library,
+            include_str!("../../shaders/entry/zero.wgsl"),
+            entry,
+            &program.paging.map(Paging::accessor).unwrap_or_default(),
+        ]
+        .concat()
+    }
+
+    pub(super) fn compile(&self, entry: &str, source: &str) -> Result<wgpu::ComputePipeline> {
+        self.guarded(|| {
+            let (label, source) = (Some(entry), wgpu::ShaderSource::Wgsl(source.into()));
+            let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
+            Ok(self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label,
+                layout: None,
+                module: &module,
+                entry_point: Some(entry),
+                compilation_options: Default::default(),
+                cache: None,
+            }))
+        })
+    }
+}

@@ -1,0 +1,176 @@
+//! What users cannot arrange from outside: altered shaders, tiny limits and failing devices.
+
+use super::device::lock;
+use super::self_test::{awkward_case, difference_in_operations, first_difference};
+use super::{Adapter, Arithmetic, Gpu, ResidentField};
+use crate::{Backend, Clamp, ErrorKind, Height, Heightfield, Normals, Terrain, Verify, wgsl};
+
+pub fn adapters() -> Vec<Adapter> {
+    let adapters = Adapter::all();
+    if adapters.is_empty() {
+        assert!(std::env::var_os("TRUEGROUND_REQUIRE_ALL").is_none(), "no GPU adapter");
+        eprintln!("skipped: no GPU adapter");
+    }
+    adapters
+}
+
+pub fn open(adapter: &Adapter, arithmetic: Arithmetic) -> Gpu {
+    Gpu::open_untested(adapter, arithmetic, adapter.inner.limits()).unwrap()
+}
+
+pub fn altered(source: &str, from: &str, to: &str) -> &'static str {
+    assert!(source.contains(from), "{from:?} is not in the shader");
+    source.replace(from, to).leak()
+}
+
+/// Rounds every product's last bit away.
+pub fn sloppy() -> Arithmetic {
+    Arithmetic(altered(
+        wgsl::FENCED,
+        "tg_fence(a * b)",
+        "bitcast<f32>(bitcast<u32>(a * b) & (~1u | tg_zero()))",
+    ))
+}
+
+#[test]
+fn both_arithmetics_round_as_rust_does() {
+    for adapter in adapters() {
+        for arithmetic in [Arithmetic::FENCED, Arithmetic::SOFT_FLOAT] {
+            let gpu = open(&adapter, arithmetic);
+            assert_eq!(difference_in_operations(&gpu, 2_000_000).unwrap(), None, "{}", gpu.name());
+            assert_eq!(first_difference(&gpu).unwrap(), None, "{}", gpu.name());
+        }
+    }
+}
+
+#[test]
+fn division_and_square_root_survive_poor_hardware_estimates() {
+    for (adapter, error) in adapters().iter().zip(["1.000002", "0.999998"].iter().cycle()) {
+        let source = altered(wgsl::FENCED, "* 8388608.0", &format!("* (8388608.0 * {error})"));
+        assert_eq!(difference_in_operations(&open(adapter, Arithmetic(source)), 200_000).unwrap(), None);
+    }
+}
+
+#[test]
+fn unfenced_shader_fails_verification() {
+    let unfenced =
+        Arithmetic(altered(wgsl::FENCED, "bitcast<f32>(bitcast<u32>(value) | tg_zero())", "value"));
+    // What another compiler makes of it is its own affair; Mesa's is known to reassociate.
+    for adapter in adapters().iter().filter(|adapter| adapter.name.contains("llvmpipe")) {
+        let (field, points) = awkward_case().unwrap();
+        let backend = Backend::with_device(open(adapter, unfenced)).with_verify(Verify::Full);
+        let result = Terrain::new(field, &backend)
+            .unwrap()
+            .heights(&points, &mut vec![Height::default(); points.len()]);
+        assert_eq!(result.unwrap_err().kind(), ErrorKind::Verification, "{backend}");
+    }
+}
+
+#[test]
+fn adapter_that_fails_the_self_test_gets_soft_float_and_says_so() {
+    for adapter in adapters() {
+        let backend =
+            Backend::with_device(open(&adapter, sloppy()).tested().unwrap()).with_verify(Verify::Full);
+        assert!(backend.to_string().ends_with("soft-float"));
+        assert!(backend.notice().unwrap().contains("self-test"));
+        let (field, points) = awkward_case().unwrap();
+        Terrain::new(field, &backend)
+            .unwrap()
+            .heights(&points, &mut vec![Height::default(); points.len()])
+            .unwrap();
+    }
+}
+
+#[test]
+fn report_names_the_first_query_that_differs_with_both_values() {
+    for adapter in adapters() {
+        let gpu = open(&adapter, Arithmetic::FENCED);
+        let field = Heightfield::new([0.0, 0.0, 0.0, 4.0], [2, 2]).unwrap();
+        let program = ResidentField::new(&gpu, &field).unwrap().program(None);
+        let source = altered(
+            &gpu.source(program),
+            "answers[id.x] = height;",
+            "answers[id.x] = height + u32(id.x >= 700u);",
+        );
+        lock(&gpu.pipelines).insert(program, gpu.compile(program.entry, source).unwrap());
+        let backend = Backend::with_device(gpu);
+
+        let terrain = Terrain::new(field.clone(), &backend.clone().with_verify(Verify::Full)).unwrap();
+        let mut positions = vec![[0.5f32, -1.0, 0.5]; 100_000];
+        let error = terrain.clamp(&mut positions, Clamp::snap(0.0)).unwrap_err();
+        assert_eq!(error.report().unwrap().mismatches, 99_300);
+        let expected = "index 700, the ground at [0.5, 0.5]: got 2.0000002 (0x40000001), but the CPU has 2.0 (0x40000000)";
+        assert!(error.to_string().ends_with(expected), "{error}");
+        assert!(positions.iter().all(|position| position[1] == -1.0), "a failed clamp moves nothing");
+
+        for (verify, notices) in [(Verify::Sample, true), (Verify::Off, false)] {
+            let terrain = Terrain::new(field.clone(), &backend.clone().with_verify(verify)).unwrap();
+            assert_eq!(terrain.clamp(&mut positions, Clamp::snap(0.0)).is_err(), notices);
+        }
+    }
+}
+
+#[test]
+fn ground_and_batches_are_split_under_small_limits() {
+    for adapter in adapters() {
+        let limits = wgpu::Limits {
+            max_storage_buffer_binding_size: 400,
+            max_compute_workgroups_per_dimension: 1,
+            max_storage_buffers_per_shader_stage: 8,
+            ..adapter.inner.limits()
+        };
+        let gpu = Gpu::open_untested(&adapter, Arithmetic::FENCED, limits).unwrap();
+        let backend = Backend::with_device(gpu).with_verify(Verify::Full);
+        let (field, points) = awkward_case().unwrap();
+        let (mut heights, mut normals) =
+            (vec![Height::default(); points.len()], vec![[0.0f32; 3]; points.len()]);
+        let terrain = Terrain::new(field, &backend).unwrap();
+        let report = terrain.heights_and_normals(&points, Normals::Face, &mut heights, &mut normals).unwrap();
+        assert_eq!(report.checked, points.len() as u64);
+
+        let error = Terrain::new(Heightfield::new([0.0; 900], [30, 30]).unwrap(), &backend).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::TooLarge);
+        assert!(error.to_string().contains("3,664 bytes, but this GPU can bind 2,000"), "{error}");
+    }
+}
+
+#[test]
+fn lost_device_is_an_error() {
+    for adapter in adapters() {
+        let backend = Backend::with_device(open(&adapter, Arithmetic::FENCED));
+        let (field, points) = awkward_case().unwrap();
+        let (terrain, mut heights) =
+            (Terrain::new(field.clone(), &backend).unwrap(), vec![Height::default(); points.len()]);
+        terrain.heights(&points, &mut heights).unwrap();
+        backend.gpu.as_ref().unwrap().device.destroy();
+        for _ in 0..2 {
+            assert_eq!(terrain.heights(&points, &mut heights).unwrap_err().kind(), ErrorKind::DeviceLost);
+        }
+        assert_eq!(Terrain::new(field, &backend).unwrap_err().kind(), ErrorKind::DeviceLost);
+    }
+}
+
+#[test]
+fn refused_allocation_is_an_error_and_leaves_the_device_usable() {
+    for adapter in adapters() {
+        let gpu = open(&adapter, Arithmetic::FENCED);
+        let size = gpu.limits.max_buffer_size.saturating_add(4);
+        let error =
+            gpu.guarded(|| Ok(gpu.buffer("too large", size, wgpu::BufferUsages::STORAGE))).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Gpu);
+        assert_eq!(difference_in_operations(&gpu, 100).unwrap(), None);
+    }
+}
+
+#[test]
+fn auto_keeps_small_batches_on_the_cpu_and_gives_the_same_bits() {
+    for adapter in adapters().iter().take(1) {
+        let mut backend = Backend::with_device(open(adapter, Arithmetic::FENCED)).with_verify(Verify::Full);
+        backend.is_auto = true;
+        let (field, points) = awkward_case().unwrap();
+        let report = Terrain::new(field, &backend)
+            .unwrap()
+            .heights(&points, &mut vec![Height::default(); points.len()]);
+        assert_eq!(report.unwrap().processor, crate::Processor::Cpu);
+    }
+}

@@ -1,0 +1,87 @@
+//! GeoTIFF's tags: where the raster lies and what its values mean.
+
+use std::io::Cursor;
+
+use tiff::decoder::Decoder;
+use tiff::tags::Tag;
+
+use super::HeightmapOptions;
+use super::raster::{Georeference, Meaning, Raster};
+use super::tiff_pixels::Pixels;
+use crate::error::{Error, Result};
+use crate::field::Heightfield;
+use crate::io::text::ungrouped_number;
+
+pub type Tiff<'a> = Decoder<Cursor<&'a [u8]>>;
+
+const GDAL_METADATA: u16 = 42112;
+/// Geo keys, each with the value that matters here.
+const MODEL_IS_GEOGRAPHIC: [u16; 2] = [1024, 2];
+const PIXEL_IS_POINT: [u16; 2] = [1025, 2];
+
+pub fn damaged(why: impl std::fmt::Display) -> Error {
+    Error::input(format!("the TIFF is damaged: {why}"))
+}
+
+/// Reads the first band of the first image. Later images are overviews.
+pub fn read(bytes: &[u8], options: &HeightmapOptions) -> Result<Heightfield> {
+    let mut tiff = Decoder::new(Cursor::new(bytes)).map_err(damaged)?;
+    let pixels = Pixels::new(&mut tiff)?;
+    let is_placed_by_options = options.origin.is_some() && options.spacing.is_some();
+    let georeference = match georeference(&mut tiff) {
+        Err(_) if is_placed_by_options => {
+            Some(Georeference { first: [0.0; 2], step: [1.0, -1.0], in_degrees: false })
+        }
+        georeference => georeference?,
+    };
+    let mut raster = Raster::new(Meaning { is_single: pixels.is_single(), ..meaning(&mut tiff)? }, options)?;
+    pixels.decode(bytes, &mut raster)?;
+    raster.finish(pixels.size, georeference)
+}
+
+fn meaning(tiff: &mut Tiff) -> Result<Meaning> {
+    let mut text =
+        |tag| tiff.find_tag(tag).and_then(|value| value.map(|value| value.into_string()).transpose());
+    let nodata = text(Tag::GdalNodata).map_err(damaged)?.filter(|text| !text.trim().is_empty());
+    let metadata = text(Tag::from_u16_exhaustive(GDAL_METADATA)).map_err(damaged)?.unwrap_or_default();
+    // GDAL writes <Item name="SCALE" sample="0" role="scale">0.05</Item>.
+    let item = |role: &str| {
+        let items = metadata.split("<Item").filter_map(|item| item.split_once('>'));
+        let mut matching = items.filter(|(attributes, _)| attributes.contains(&format!("role=\"{role}\"")));
+        matching.next().and_then(|(_, rest)| rest.split('<').next())
+    };
+    let number = |text: Option<&str>, name: &str| {
+        text.map(|text| ungrouped_number(text.as_bytes()).map_err(|error| error.at(name))).transpose()
+    };
+    Ok(Meaning {
+        scale: number(item("scale"), "the scale tag")?,
+        offset: number(item("offset"), "the offset tag")?,
+        nodata: number(nodata.as_deref(), "the nodata tag")?,
+        is_single: false,
+    })
+}
+
+fn georeference(tiff: &mut Tiff) -> Result<Option<Georeference>> {
+    let keys: Vec<u16> =
+        tiff.find_tag_unsigned_vec(Tag::GeoKeyDirectoryTag).map_err(damaged)?.unwrap_or_default();
+    let has = |[key, value]: [u16; 2]| keys.chunks_exact(4).skip(1).any(|entry| entry == [key, 0, 1, value]);
+    let mut doubles = |tag| {
+        let values = tiff.find_tag(tag).and_then(|value| value.map(|value| value.into_f64_vec()).transpose());
+        values.map(Option::unwrap_or_default).map_err(damaged)
+    };
+    let (matrix, scale) = (doubles(Tag::ModelTransformationTag)?, doubles(Tag::ModelPixelScaleTag)?);
+    let (corner, step) = match (&matrix[..], &scale[..], &doubles(Tag::ModelTiepointTag)?[..]) {
+        (_, &[dx, dy, ..], &[column, row, _, x, y, ..]) => ([x - column * dx, y + row * dy], [dx, -dy]),
+        (&[dx, 0.0, _, x, 0.0, dy, _, y, ..], ..) => ([x, y], [dx, dy]),
+        ([], [], []) => return Ok(None),
+        _ => {
+            return Err(Error::input(
+                "the raster is rotated or placed by control points; run: gdalwarp IN.tif OUT.tif",
+            ));
+        }
+    };
+    // Unless pixels are points, raster coordinate 0 is the first one's outer edge.
+    let to_centre = if has(PIXEL_IS_POINT) { 0.0 } else { 0.5 };
+    let first = [0, 1].map(|k| corner[k] + to_centre * step[k]);
+    Ok(Some(Georeference { first, step, in_degrees: has(MODEL_IS_GEOGRAPHIC) }))
+}

@@ -1,0 +1,122 @@
+//! Heightmap files.
+
+mod ascii_grid;
+mod geotiff;
+mod png;
+mod raster;
+mod raw;
+mod table;
+mod tiff_pixels;
+
+use std::io::Read;
+use std::path::Path;
+
+use super::{Dialect, SampleType};
+use crate::error::{Error, Result};
+use crate::field::{Diagonals, Heightfield};
+
+/// What a heightmap does not say about itself, or says wrongly. Each `Some` wins over the file.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct HeightmapOptions {
+    /// The distance between samples along each axis, in map units. Else the file's, else 1.
+    pub spacing: Option<[f64; 2]>,
+    /// The map coordinates of sample (0, 0), which is the north-west one of a georeferenced raster. They become the
+    /// field's [`Anchor`](crate::Anchor).
+    pub origin: Option<[f64; 2]>,
+    /// A height is the stored value times this, plus the offset.
+    pub height_scale: Option<f64>,
+    /// See [`height_scale`](Self::height_scale).
+    pub height_offset: Option<f64>,
+    /// The stored value that marks a missing sample.
+    pub nodata: Option<f64>,
+    /// How cells are cut.
+    pub diagonals: Option<Diagonals>,
+    /// The width and height of a file without a header. Else it is square.
+    pub size: Option<[u32; 2]>,
+    /// The samples of a file without a header. Else its extension decides.
+    pub sample_type: Option<SampleType>,
+    /// How a colour PNG packs its heights. This is never guessed.
+    pub encoding: Option<Encoding>,
+    /// For a grid in delimited text.
+    pub dialect: Dialect,
+}
+
+/// How map tiles pack a height into red, green and blue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Encoding {
+    /// R × 256 + G + B / 256 − 32768.
+    Terrarium,
+    /// (R × 65536 + G × 256 + B) / 10 − 10000.
+    TerrainRgb,
+}
+
+/// Reads a GeoTIFF, PNG, ASCII grid, SRTM tile, raw file, `.npy` array or delimited text, gzipped or not.
+///
+/// # Errors
+/// The file cannot be read, is damaged, or needs an option. The message starts with its path.
+pub fn read_heightfield(path: impl AsRef<Path>, options: &HeightmapOptions) -> Result<Heightfield> {
+    let path = path.as_ref();
+    let bytes = std::fs::read(path).map_err(|error| Error::from(error).at(path.display()))?;
+    parse_heightfield(&bytes, path, options)
+}
+
+/// As [`read_heightfield`], from memory. The file's `name` tells apart the formats that have no signature.
+///
+/// # Errors
+/// The content is damaged or needs an option. The message starts with `name`.
+pub fn parse_heightfield(
+    bytes: &[u8],
+    name: impl AsRef<Path>,
+    options: &HeightmapOptions,
+) -> Result<Heightfield> {
+    let name = name.as_ref();
+    let file_name = name.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let unzipped_name = file_name.strip_suffix(".gz");
+    let field = match unzipped_name {
+        Some(file_name) if bytes.starts_with(&[0x1f, 0x8b]) => {
+            gunzip(bytes).and_then(|bytes| parse(&bytes, file_name, options))
+        }
+        _ => parse(bytes, unzipped_name.unwrap_or(&file_name), options),
+    };
+    field.map_err(|error| error.at(name.display()))
+}
+
+fn gunzip(bytes: &[u8]) -> Result<Vec<u8>> {
+    let mut unzipped = Vec::new();
+    let result = flate2::read::MultiGzDecoder::new(bytes).read_to_end(&mut unzipped);
+    result.map_err(|why| Error::input(format!("it cannot be unzipped: {why}")))?;
+    Ok(unzipped)
+}
+
+fn parse(bytes: &[u8], file_name: &str, options: &HeightmapOptions) -> Result<Heightfield> {
+    let (stem, extension) = file_name.rsplit_once('.').unwrap_or((file_name, ""));
+    let is_png = bytes.starts_with(b"\x89PNG");
+    if options.encoding.is_some() && !is_png {
+        return Err(Error::input("--encoding is for colour PNG files, and this is not one"));
+    }
+    let raw_sample = options.sample_type.or_else(|| raw::sample_type(extension));
+    let field = match (extension, raw_sample, bytes) {
+        (_, _, []) => Err(Error::input("the file is empty")),
+        ("hgt", ..) => raw::read_srtm(bytes, stem, options),
+        (_, Some(sample), _) => raw::read(bytes, sample, options),
+        _ if is_png => png::read(bytes, options),
+        (_, _, [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..]) => geotiff::read(bytes, options),
+        ("png" | "tif" | "tiff", ..) => {
+            Err(Error::input(format!("it does not start as a .{extension} file does")))
+        }
+        _ if ascii_grid::is_one(bytes) => ascii_grid::read(bytes, options),
+        ("asc" | "csv" | "tsv" | "txt" | "dat" | "npy" | "", ..) => table::read(bytes, options),
+        _ => Err(Error::input(format!(
+            "a .{extension} file cannot be read as a heightmap; those are GeoTIFF, PNG, .asc, .hgt, .npy, .csv, \
+             and raw (.r8, .r16, .raw, .r32, or any name with --sample-type)"
+        ))),
+    }?;
+    match (options.size, field.size()) {
+        (Some([columns, rows]), [width, height]) if [columns, rows] != [width, height] => {
+            Err(Error::input(format!("it has {width} x {height} samples, but --size says {columns}x{rows}")))
+        }
+        _ => Ok(field),
+    }
+}

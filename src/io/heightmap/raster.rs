@@ -1,0 +1,117 @@
+//! From stored values and what the file says about them to a heightfield. Every format ends here.
+
+use super::HeightmapOptions;
+use crate::error::{Count, Error, ErrorKind, Result};
+use crate::field::{Anchor, Heightfield};
+
+/// What a file says that its stored values mean.
+#[derive(Clone, Copy, Default)]
+pub struct Meaning {
+    pub scale: Option<f64>,
+    pub offset: Option<f64>,
+    pub nodata: Option<f64>,
+    /// Whether they are f32, so that a nodata mark written in decimal has to be rounded to match.
+    pub is_single: bool,
+}
+
+/// Where a file says that it lies.
+#[derive(Clone, Copy)]
+pub struct Georeference {
+    /// The centre of the first stored sample.
+    pub first: [f64; 2],
+    /// East from one column to the next, and north from one stored row to the next.
+    pub step: [f64; 2],
+    pub in_degrees: bool,
+}
+
+/// Heights in stored order. They grow as they are decoded, so a header's claim alone allocates nothing.
+pub struct Raster<'a> {
+    options: &'a HeightmapOptions,
+    heights: Vec<f32>,
+    scale: f64,
+    offset: f64,
+    nodata: f64,
+    is_single: bool,
+}
+
+impl<'a> Raster<'a> {
+    pub fn new(meaning: Meaning, options: &'a HeightmapOptions) -> Result<Self> {
+        let scale = options.height_scale.or(meaning.scale).unwrap_or(1.0);
+        let offset = options.height_offset.or(meaning.offset).unwrap_or(0.0);
+        if !(scale.is_finite() && offset.is_finite()) {
+            return Err(Error::input(format!("the height scale {scale} and offset {offset} must be finite")));
+        }
+        let nodata = options.nodata.or(meaning.nodata).unwrap_or(f64::NAN);
+        Ok(Self { options, heights: Vec::new(), scale, offset, nodata, is_single: meaning.is_single })
+    }
+
+    pub fn len(&self) -> usize {
+        self.heights.len()
+    }
+
+    pub fn extend(&mut self, stored: impl ExactSizeIterator<Item = f64>) -> Result<()> {
+        let total = self.heights.len() + stored.len();
+        if total > Heightfield::MAX_SAMPLES as usize {
+            return Err(Error::too_large(format!("it has over {} samples", Count(Heightfield::MAX_SAMPLES))));
+        }
+        let no_memory =
+            |_| Error::new(ErrorKind::OutOfMemory, format!("no memory for {} samples", Count(total)));
+        self.heights.try_reserve(stored.len()).map_err(no_memory)?;
+        for value in stored {
+            let height = if self.is_nodata(value) { f64::NAN } else { value * self.scale + self.offset };
+            self.heights.push(height as f32);
+        }
+        Ok(())
+    }
+
+    fn is_nodata(&self, value: f64) -> bool {
+        // Tools write the largest f32 with as few as six digits.
+        let is_largest = |value: f64| (3.4028e38..3.4029e38).contains(&value.abs());
+        value == self.nodata
+            || (self.is_single && value as f32 == self.nodata as f32)
+            || (is_largest(value) && is_largest(self.nodata) && value * self.nodata > 0.0)
+    }
+
+    pub fn finish(mut self, size: [u64; 2], georeference: Option<Georeference>) -> Result<Heightfield> {
+        Heightfield::sample_count(size)?;
+        let (spacing, anchor) = match georeference {
+            Some(georeference) => self.turn_north_up(size, georeference),
+            None => (
+                self.options.spacing.unwrap_or([1.0; 2]),
+                Anchor::at(self.options.origin.unwrap_or([0.0; 2])),
+            ),
+        };
+        let hint = |error: Error| {
+            Error::new(error.kind(), error.to_string().replace("nodata mark", "nodata mark (--nodata)"))
+        };
+        Heightfield::new(self.heights, size.map(|side| side as u32))
+            .map_err(hint)?
+            .with_diagonals(self.options.diagonals.unwrap_or_default())
+            .with_placement(spacing, anchor)
+    }
+
+    /// Puts the north-west sample first.
+    fn turn_north_up(&mut self, size: [u64; 2], georeference: Georeference) -> ([f64; 2], Anchor) {
+        let Georeference { mut first, step, in_degrees } = georeference;
+        let reversed = [step[0] < 0.0, step[1] > 0.0];
+        if reversed[1] {
+            self.heights.reverse();
+        }
+        if reversed[0] != reversed[1] {
+            self.heights.chunks_mut(size[0] as usize).for_each(<[f32]>::reverse);
+        }
+        for k in (0..2).filter(|&k| reversed[k]) {
+            first[k] += step[k] * (size[k] - 1) as f64;
+        }
+        let (origin, spacing) =
+            (self.options.origin.unwrap_or(first), self.options.spacing.unwrap_or(step.map(f64::abs)));
+        let middle_latitude = origin[1] - spacing[1] * (size[1] - 1) as f64 / 2.0;
+        // Flags that put the raster beyond the poles have given it other units.
+        let in_degrees =
+            in_degrees && middle_latitude.abs() < 90.0 && spacing[1] * (size[1] - 1) as f64 <= 181.0;
+        (
+            spacing,
+            if in_degrees { Anchor::geographic(origin, middle_latitude) } else { Anchor::north_up(origin) },
+        )
+    }
+}

@@ -1,0 +1,85 @@
+//! Samples with no header: engine exports and SRTM tiles.
+
+use super::HeightmapOptions;
+use super::raster::{Georeference, Meaning, Raster};
+use crate::error::{Count, Error, Result};
+use crate::field::Heightfield;
+use crate::io::sample::{Kind, SampleType};
+
+pub fn sample_type(extension: &str) -> Option<SampleType> {
+    let name = match extension {
+        "r8" => "u8",
+        "r16" | "raw" => "u16",
+        "r32" | "f32" => "f32",
+        _ => return None,
+    };
+    name.parse().ok()
+}
+
+pub fn read(bytes: &[u8], sample: SampleType, options: &HeightmapOptions) -> Result<Heightfield> {
+    let meaning =
+        Meaning { is_single: sample.kind == Kind::Float && sample.bytes == 4, ..Meaning::default() };
+    let size = size(bytes, sample, options)?;
+    decode(bytes, sample, meaning, options)?.finish(size, None)
+}
+
+/// A tile is a degree square, named for its south-west sample.
+pub fn read_srtm(bytes: &[u8], stem: &str, options: &HeightmapOptions) -> Result<Heightfield> {
+    let sample = SampleType { kind: Kind::Signed, bytes: 2, big_endian: true };
+    let size = size(bytes, sample, options)?;
+    let first =
+        south_west(stem).map(|[west, south]| [west, south + 1.0]).or(options.origin).ok_or_else(|| {
+            Error::input(
+                "an SRTM tile's name gives its place, as N57E011.hgt does; rename it, or give --origin",
+            )
+        })?;
+    let step = [1.0 / (size[0] - 1) as f64, -1.0 / (size[1] - 1) as f64];
+    let raster = decode(bytes, sample, Meaning { nodata: Some(-32768.0), ..Meaning::default() }, options)?;
+    raster.finish(size, Some(Georeference { first, step, in_degrees: true }))
+}
+
+fn south_west(stem: &str) -> Option<[f64; 2]> {
+    let degrees = |text: &str, positive: char, negative: char| match text.strip_prefix(positive) {
+        Some(digits) => digits.parse::<u8>().ok().map(f64::from),
+        None => text.strip_prefix(negative)?.parse::<u8>().ok().map(|degrees| 0.0 - f64::from(degrees)),
+    };
+    Some([degrees(stem.get(3..7)?, 'e', 'w')?, degrees(stem.get(..3)?, 'n', 's')?])
+}
+
+fn decode<'a>(
+    bytes: &[u8],
+    sample: SampleType,
+    meaning: Meaning,
+    options: &'a HeightmapOptions,
+) -> Result<Raster<'a>> {
+    let mut raster = Raster::new(meaning, options)?;
+    raster.extend(bytes.chunks_exact(sample.bytes).map(|bytes| sample.read(bytes)))?;
+    Ok(raster)
+}
+
+fn size(bytes: &[u8], sample: SampleType, options: &HeightmapOptions) -> Result<[u64; 2]> {
+    let (length, samples) = (Count(bytes.len()), (bytes.len() / sample.bytes) as u64);
+    let (side, bits) = (samples.isqrt(), 8 * sample.bytes);
+    let is_square = side * side == samples;
+    let size = options.size.map_or([side; 2], |size| size.map(u64::from));
+    let problem = match size {
+        _ if !bytes.len().is_multiple_of(sample.bytes) => {
+            format!("{length} bytes is not a whole number of {bits}-bit samples; give --sample-type")
+        }
+        [width, height] if width * height == samples => return Heightfield::sample_count(size).map(|_| size),
+        [width, height] if is_square => {
+            format!("{length} bytes is {side} x {side} samples, but --size says {width}x{height}")
+        }
+        [width, height] if options.size.is_some() => {
+            format!(
+                "{length} bytes is {} {bits}-bit samples, but --size says {width}x{height}",
+                Count(samples)
+            )
+        }
+        _ => format!(
+            "{length} bytes is {} {bits}-bit samples, which is no square; give --size WxH or --sample-type",
+            Count(samples)
+        ),
+    };
+    Err(Error::input(problem))
+}

@@ -1,0 +1,120 @@
+//! Tables of numbers, row by row.
+
+mod array;
+mod delimited;
+mod layout;
+mod record;
+
+use std::io::Read;
+
+use super::text;
+use crate::error::{Error, Result};
+use array::Array;
+use delimited::Delimited;
+
+/// What cannot always be told from a text table itself. Whatever is `None` is worked out from its first lines.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Dialect {
+    /// The byte between cells. A space stands for any run of spaces and tabs.
+    pub delimiter: Option<u8>,
+    /// The decimal mark, `b'.'` or `b','`.
+    pub decimal: Option<u8>,
+}
+
+/// A table that is read a row at a time: delimited text as people save it, or a two-dimensional `.npy` array.
+///
+/// ```
+/// use trueground::io::{Dialect, Table};
+///
+/// let text = "Survey\r\nX (m);Z (m)\r\n1,5;2,25\r\n";
+/// let mut table = Table::new(text.as_bytes(), Dialect::default(), &["x", "z"])?;
+/// assert_eq!(table.columns_named("z"), [1]);
+/// assert!(table.next_row()?);
+/// assert_eq!(table.number(1)?, 2.25);
+/// # Ok::<(), trueground::Error>(())
+/// ```
+pub struct Table<'a>(Source<'a>);
+
+enum Source<'a> {
+    Text(Box<Delimited<'a>>),
+    Array(Array<'a>),
+}
+
+impl<'a> Table<'a> {
+    /// Starts reading. A line that has two of the `known` column names is the header, and what is above it a title.
+    ///
+    /// # Errors
+    /// Reading fails, or the content is neither text nor an array of numbers.
+    pub fn new(reader: impl Read + 'a, dialect: Dialect, known: &[&str]) -> Result<Self> {
+        let (start, reader) = text::peek(reader, array::MAGIC.len() as u64)?;
+        Ok(Self(if start == array::MAGIC {
+            Source::Array(Array::new(reader)?)
+        } else {
+            Source::Text(Box::new(Delimited::new(reader, dialect, known)?))
+        }))
+    }
+
+    /// The number of columns.
+    pub fn width(&self) -> usize {
+        match &self.0 {
+            Source::Text(text) => text.layout.width,
+            Source::Array(array) => array.width,
+        }
+    }
+
+    /// The header's cells as they were written, if there is one.
+    pub fn header(&self) -> Option<&[Vec<u8>]> {
+        match &self.0 {
+            Source::Text(text) => text.layout.header.as_deref(),
+            Source::Array(_) => None,
+        }
+    }
+
+    /// The columns that have this name, in any letter case and with or without a unit.
+    pub fn columns_named(&self, name: &str) -> Vec<usize> {
+        let header = self.header().unwrap_or_default();
+        (0..header.len()).filter(|&column| layout::is_named(&header[column], name)).collect()
+    }
+
+    /// Moves to the next row, past empty ones and comments. Returns false after the last.
+    ///
+    /// # Errors
+    /// Reading fails, or the row has more cells than the table has columns.
+    pub fn next_row(&mut self) -> Result<bool> {
+        match &mut self.0 {
+            Source::Text(text) => text.next_row(),
+            Source::Array(array) => array.next_row(),
+        }
+    }
+
+    /// A cell of the current row as it was written, less its quotes. `None` in an array, which has no text.
+    pub fn text(&self, column: usize) -> Option<&[u8]> {
+        match &self.0 {
+            Source::Text(text) => Some(text.row.cell(column)),
+            Source::Array(_) => None,
+        }
+    }
+
+    /// A cell of the current row as a number, which may be NaN or infinite.
+    ///
+    /// # Errors
+    /// The cell is missing, is no number, or could be read as two different ones. The message names line and column.
+    pub fn number(&self, column: usize) -> Result<f64> {
+        let number = match &self.0 {
+            Source::Text(text) => text.number(column),
+            Source::Array(array) => array.number(column).ok_or_else(|| Error::input("there is no such cell")),
+        };
+        number.map_err(|error| {
+            let name = self.header().and_then(|header| header.get(column)).map(|name| text::quoted(name));
+            error.at(format_args!("{}, column {}", self.place(), name.unwrap_or((column + 1).to_string())))
+        })
+    }
+
+    pub(super) fn place(&self) -> String {
+        match &self.0 {
+            Source::Text(text) => format!("line {}", text.line),
+            Source::Array(array) => format!("row {}", array.rows_read),
+        }
+    }
+}

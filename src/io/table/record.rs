@@ -1,0 +1,75 @@
+//! One line of delimited text, cut into cells.
+
+use crate::io::text;
+
+#[derive(Default)]
+pub struct Record {
+    bytes: Vec<u8>,
+    ends: Vec<usize>,
+}
+
+impl Record {
+    /// Returns false if the line ends inside quotes, so that the record goes on in the next.
+    pub fn split(&mut self, line: &[u8], delimiter: u8) -> bool {
+        self.bytes.clear();
+        self.ends.clear();
+        let by_space = delimiter == b' ';
+        let is_delimiter = |byte: &u8| *byte == delimiter || (by_space && *byte == b'\t');
+        let mut rest = if by_space { line.trim_ascii() } else { line };
+        loop {
+            let padding = rest.iter().take_while(|byte| **byte == b' ').count();
+            if let Some(quoted) = rest[padding..].strip_prefix(b"\"") {
+                let Some(after) = self.take_quoted(quoted) else { return false };
+                rest = after;
+            }
+            let end = rest.iter().position(is_delimiter).unwrap_or(rest.len());
+            self.bytes.extend_from_slice(&rest[..end]);
+            self.ends.push(self.bytes.len());
+            let Some(next) = rest.get(end + 1..) else { return true };
+            rest = if by_space { next.trim_ascii_start() } else { next };
+        }
+    }
+
+    /// Copies up to the closing quote, and returns what follows it.
+    fn take_quoted<'a>(&mut self, mut rest: &'a [u8]) -> Option<&'a [u8]> {
+        loop {
+            let quote = rest.iter().position(|&byte| byte == b'"')?;
+            let is_doubled = rest.get(quote + 1) == Some(&b'"');
+            self.bytes.extend_from_slice(&rest[..quote + usize::from(is_doubled)]);
+            rest = &rest[quote + 1 + usize::from(is_doubled)..];
+            if !is_doubled {
+                return Some(rest);
+            }
+        }
+    }
+
+    /// Empty beyond the last.
+    pub fn cell(&self, column: usize) -> &[u8] {
+        let Some(&end) = self.ends.get(column) else { return &[] };
+        &self.bytes[column.checked_sub(1).map_or(0, |before| self.ends[before])..end]
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = &[u8]> {
+        (0..self.ends.len()).map(|column| self.cell(column))
+    }
+
+    /// The number of cells, less empty ones at the end.
+    pub fn width(&self) -> usize {
+        (0..self.ends.len())
+            .rfind(|&column| !self.cell(column).trim_ascii().is_empty())
+            .map_or(0, |last| last + 1)
+    }
+
+    /// How many cells are numbers, with either decimal mark.
+    pub fn numbers(&self) -> usize {
+        self.cells()
+            .filter(|cell| text::number(cell, b'.').or_else(|| text::number(cell, b',')).is_some())
+            .count()
+    }
+}
+
+/// The text of a comment line.
+pub fn comment(line: &[u8]) -> Option<&[u8]> {
+    let line = line.trim_ascii_start();
+    line.strip_prefix(b"#").or_else(|| line.strip_prefix(b"//"))
+}

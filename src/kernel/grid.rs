@@ -1,0 +1,241 @@
+//! The height of a heightfield under a point.
+
+use super::lanes::{Ints, Lanes, Mask, Squares};
+use super::triangle::interpolate;
+use crate::answer::Miss;
+use crate::field::{Axis, CellFlags, Heightfield, ROUNDER};
+
+/// How far rounding can move a point across its cell's diagonal: 8 steps of 2⁻²⁴.
+const DIAGONAL_SLACK: f32 = 1.0 / (1 << 21) as f32;
+
+/// A heightfield as the kernels read it. Callers make `mixed` and `holed` constants, so that each kind of field
+/// gets a loop without the work of the others.
+#[derive(Clone, Copy)]
+pub(crate) struct Grid<'a> {
+    pub field: &'a Heightfield,
+    /// Whether any cell may be anti.
+    pub mixed: bool,
+    /// Whether any triangle may be a hole.
+    pub holed: bool,
+}
+
+/// Where a point lies: the column and row of its cell, and the fractions across that cell.
+#[derive(Clone, Copy)]
+pub(crate) struct Place<L: Lanes> {
+    pub i: L,
+    pub j: L,
+    pub u: L,
+    pub v: L,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Cell<L: Lanes> {
+    pub h00: L,
+    pub h10: L,
+    pub h01: L,
+    pub h11: L,
+    pub is_anti: L::Mask,
+    flags: L::Int,
+}
+
+/// A place and the triangle that answers for it.
+#[derive(Clone, Copy)]
+pub(crate) struct Facet<L: Lanes> {
+    pub place: Place<L>,
+    pub cell: Cell<L>,
+    pub is_first: L::Mask,
+    pub is_hole: L::Mask,
+}
+
+#[inline(always)]
+pub(crate) fn is_inside<L: Lanes>(grid: Grid, [x, z]: [L; 2]) -> L::Mask {
+    let [along_x, along_z] = &grid.field.axes;
+    is_on_axis(along_x, x) & is_on_axis(along_z, z)
+}
+
+#[inline(always)]
+fn is_on_axis<L: Lanes>(axis: &Axis, at: L) -> L::Mask {
+    L::splat(axis.origin).le(at) & at.le(L::splat(axis.end))
+}
+
+/// A point that is not `inside` is put at the origin.
+#[inline(always)]
+pub(crate) fn locate<L: Lanes>(grid: Grid, [x, z]: [L; 2], inside: L::Mask) -> Place<L> {
+    let [along_x, along_z] = &grid.field.axes;
+    let (i, u) = locate_on_axis(along_x, L::select(inside, x, L::splat(along_x.origin)));
+    let (j, v) = locate_on_axis(along_z, L::select(inside, z, L::splat(along_z.origin)));
+    Place { i, j, u, v }
+}
+
+/// A grid line belongs to the cell before it, so that the lowest triangle index answers for every edge.
+#[inline(always)]
+fn locate_on_axis<L: Lanes>(axis: &Axis, at: L) -> (L, L) {
+    let (one, rounder) = (L::splat(1.0), L::splat(ROUNDER));
+    let guess = (at - L::splat(axis.origin)) * L::splat(axis.reciprocal);
+    let nearest = ((guess + rounder) - rounder).max(one);
+    let (cell, fraction) = if axis.scales_exactly {
+        let cell = L::select(guess.le(nearest), nearest - one, nearest);
+        (cell, guess - cell)
+    } else {
+        let cell = L::select(at.le(grid_line(axis, nearest)), nearest - one, nearest);
+        let (start, end) = (grid_line(axis, cell), grid_line(axis, cell + one));
+        (cell, (at - start) / (end - start))
+    };
+    // This rounds to a multiple of 2⁻²⁴, which makes every weight exact.
+    (cell, one - (one - fraction))
+}
+
+#[inline(always)]
+pub(crate) fn grid_line<L: Lanes>(axis: &Axis, index: L) -> L {
+    L::splat(axis.origin) + index * L::splat(axis.spacing)
+}
+
+#[inline(always)]
+pub(crate) fn sample_index<L: Lanes>(grid: Grid, column: L, row: L) -> L::Int {
+    integer(row) * L::Int::splat(grid.field.axes[0].cells + 1) + integer(column)
+}
+
+/// For whole numbers below 2²³.
+#[inline(always)]
+fn integer<L: Lanes>(value: L) -> L::Int {
+    (value + L::splat(ROUNDER)).to_bits() - L::Int::splat(ROUNDER.to_bits())
+}
+
+#[inline(always)]
+pub(crate) fn address<'a, L: Lanes>(grid: Grid<'a>, place: Place<L>) -> Squares<'a, L> {
+    Squares::new(&grid.field.heights, grid.field.axes[0].cells + 1, sample_index(grid, place.i, place.j))
+}
+
+#[inline(always)]
+pub(crate) fn load_cell<L: Lanes>(grid: Grid, place: Place<L>, address: &Squares<L>) -> Cell<L> {
+    let (field, int) = (grid.field, L::Int::splat);
+    let [h00, h10, h01, h11] = address.load();
+    let (i, j) = (integer(place.i), integer(place.j));
+
+    let mut flags = int(0);
+    if (grid.mixed || grid.holed) && !field.flags.words().is_empty() {
+        let cell = j * int(field.axes[0].cells) + i;
+        let word = L::gather(bytemuck::must_cast_slice(field.flags.words()), cell >> int(3));
+        flags = word.to_bits() >> ((cell & int(7)) << int(2));
+    }
+    let parity = (i & int(field.parity.column)) ^ (j & int(field.parity.row)) ^ int(field.parity.base);
+    let is_anti = if grid.mixed { L::has(parity ^ flags, CellFlags::FLIPPED) } else { L::Mask::splat(false) };
+    Cell { h00, h10, h01, h11, is_anti, flags }
+}
+
+/// The v at which the diagonal crosses u.
+#[inline(always)]
+fn diagonal_at<L: Lanes>(cell: Cell<L>, u: L) -> L {
+    L::select(cell.is_anti, L::splat(1.0) - u, u)
+}
+
+#[inline(always)]
+fn facet_of<L: Lanes>(grid: Grid, place: Place<L>, cell: Cell<L>, is_first: L::Mask) -> Facet<L> {
+    let mut facet = Facet { place, cell, is_first, is_hole: L::Mask::splat(false) };
+    if grid.holed {
+        let [a, b, c] = corners(facet, [cell.h00, cell.h10, cell.h01, cell.h11]);
+        let [first, second] = CellFlags::HOLE;
+        let is_removed = (is_first & L::has(cell.flags, first)) | (!is_first & L::has(cell.flags, second));
+        facet.is_hole = is_removed | (a + b + c).is_nan();
+    }
+    facet
+}
+
+/// Picks the triangle's three from values at corners 00, 10, 01 and 11, keeping their order.
+#[inline(always)]
+pub(crate) fn corners<L: Lanes>(facet: Facet<L>, [at00, at10, at01, at11]: [L; 4]) -> [L; 3] {
+    let (is_anti, is_first) = (facet.cell.is_anti, facet.is_first);
+    [
+        L::select(is_anti & !is_first, at10, at00),
+        L::select(is_first, at10, at01),
+        L::select(is_anti & is_first, at01, at11),
+    ]
+}
+
+/// The barycentric weights of [`corners`]. Every step is exact.
+#[inline(always)]
+pub(crate) fn weights<L: Lanes>(facet: Facet<L>) -> [L; 3] {
+    let (Place { u, v, .. }, one) = (facet.place, L::splat(1.0));
+    let w11 = L::select(facet.cell.is_anti, (u - (one - v)).max(L::splat(0.0)), u.min(v));
+    let (w10, w01) = (u - w11, v - w11);
+    corners(facet, [(one - u) - w01, w10, w01, w11])
+}
+
+#[inline(always)]
+pub(crate) fn find_facet<L: Lanes>(grid: Grid, place: Place<L>, cell: Cell<L>) -> Facet<L> {
+    let diagonal = diagonal_at(cell, place.u);
+    let facet = facet_of(grid, place, cell, place.v.le(diagonal));
+    if !grid.holed {
+        return facet;
+    }
+    let one = L::splat(1.0);
+    let on_edge = place.u.eq(one) | place.v.eq(one) | (place.v - diagonal).abs().le(L::splat(DIAGONAL_SLACK));
+    if (facet.is_hole & on_edge).any() { ground_beside_hole(grid, facet) } else { facet }
+}
+
+/// An edge between a hole and ground is ground: takes the first solid triangle that also touches the place.
+#[inline(always)]
+fn ground_beside_hole<L: Lanes>(grid: Grid, hole: Facet<L>) -> Facet<L> {
+    let (own, mut found) = (hole.place, hole);
+    for neighbour in 0..4 {
+        let (i, u, x_touches) = step_over_line(&grid.field.axes[0], own.i, own.u, neighbour & 1 != 0);
+        let (j, v, z_touches) = step_over_line(&grid.field.axes[1], own.j, own.v, neighbour & 2 != 0);
+        let place = Place { i, j, u, v };
+        let cell = load_cell(grid, place, &address(grid, place));
+        let diagonal = diagonal_at(cell, u);
+        for is_first in [true, false] {
+            let nearest_v = if is_first { v.min(diagonal) } else { v.max(diagonal) };
+            let touches = x_touches & z_touches & (nearest_v - v).abs().le(L::splat(DIAGONAL_SLACK));
+            let facet = facet_of(grid, Place { v: nearest_v, ..place }, cell, L::Mask::splat(is_first));
+            found = pick(found.is_hole & touches & !facet.is_hole, facet, found);
+        }
+    }
+    found
+}
+
+/// The same place as seen from the next cell, and whether it lies on that cell's edge.
+#[inline(always)]
+fn step_over_line<L: Lanes>(axis: &Axis, cell: L, fraction: L, step: bool) -> (L, L, L::Mask) {
+    let one = L::splat(1.0);
+    if !step {
+        return (cell, fraction, L::Mask::splat(true));
+    }
+    (cell + one, L::splat(0.0), fraction.eq(one) & (cell + one).lt(L::splat(axis.cells as f32)))
+}
+
+#[inline(always)]
+pub(crate) fn height<L: Lanes>(facet: Facet<L>) -> L {
+    let Cell { h00, h10, h01, h11, .. } = facet.cell;
+    let height = interpolate(weights(facet), corners(facet, [h00, h10, h01, h11]));
+    L::select(facet.is_hole, miss(Miss::Hole), height)
+}
+
+/// The answer for a point that is not inside.
+#[inline(always)]
+pub(crate) fn miss_outside<L: Lanes>([x, z]: [L; 2]) -> L {
+    L::select(x.is_finite() & z.is_finite(), miss(Miss::Outside), miss(Miss::NonFinite))
+}
+
+#[inline(always)]
+fn miss<L: Lanes>(miss: Miss) -> L {
+    L::from_bits(L::Int::splat(miss.bits()))
+}
+
+#[inline(always)]
+fn pick<L: Lanes>(mask: L::Mask, yes: Facet<L>, no: Facet<L>) -> Facet<L> {
+    macro_rules! pick {
+        (float $($field:ident).+) => { L::select(mask, yes.$($field).+, no.$($field).+) };
+        (bool $($field:ident).+) => { (mask & yes.$($field).+) | (!mask & no.$($field).+) };
+    }
+    let (i, j, u, v) =
+        (pick!(float place.i), pick!(float place.j), pick!(float place.u), pick!(float place.v));
+    let (h00, h10) = (pick!(float cell.h00), pick!(float cell.h10));
+    let (h01, h11) = (pick!(float cell.h01), pick!(float cell.h11));
+    // The flags have served their purpose by now.
+    Facet {
+        place: Place { i, j, u, v },
+        cell: Cell { h00, h10, h01, h11, is_anti: pick!(bool cell.is_anti), ..no.cell },
+        is_first: pick!(bool is_first),
+        is_hole: pick!(bool is_hole),
+    }
+}

@@ -1,0 +1,101 @@
+//! Eight lanes.
+
+use std::arch::x86_64::*;
+
+use bytemuck::must_cast;
+
+use super::{Ints, Kernel, Lanes, Mask, last_start};
+
+#[target_feature(enable = "avx2")]
+pub(super) fn run(kernel: impl Kernel) {
+    kernel.run::<F32x8>();
+}
+
+#[derive(Clone, Copy)]
+struct F32x8(__m256);
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
+struct U32x8(__m256i);
+#[derive(Clone, Copy)]
+struct Mask8(__m256);
+
+operators!(F32x8: Add add _mm256_add_ps, Sub sub _mm256_sub_ps, Mul mul _mm256_mul_ps, Div div _mm256_div_ps);
+operators!(U32x8: Add add _mm256_add_epi32, Sub sub _mm256_sub_epi32, Mul mul _mm256_mullo_epi32);
+operators!(U32x8: BitAnd bitand _mm256_and_si256, BitXor bitxor _mm256_xor_si256);
+operators!(U32x8: Shl shl _mm256_sllv_epi32, Shr shr _mm256_srlv_epi32);
+operators!(Mask8: BitAnd bitand _mm256_and_ps, BitOr bitor _mm256_or_ps, BitXor bitxor _mm256_xor_ps);
+
+/// Shuffle controls that pick the even or the odd lanes of two vectors.
+const EVEN: i32 = 0b10_00_10_00;
+const ODD: i32 = 0b11_01_11_01;
+
+impl Lanes for F32x8 {
+    const WIDTH: usize = 8;
+    type Mask = Mask8;
+    type Int = U32x8;
+
+    intrinsics! {
+        fn splat(value: f32) -> Self { Self(_mm256_set1_ps(value)) }
+        fn from_bits(bits: U32x8) -> Self { Self(_mm256_castsi256_ps(bits.0)) }
+        fn to_bits(self) -> U32x8 { U32x8(_mm256_castps_si256(self.0)) }
+        fn lt(self, other: Self) -> Mask8 { Mask8(_mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0)) }
+        fn le(self, other: Self) -> Mask8 { Mask8(_mm256_cmp_ps::<_CMP_LE_OQ>(self.0, other.0)) }
+        fn eq(self, other: Self) -> Mask8 { Mask8(_mm256_cmp_ps::<_CMP_EQ_OQ>(self.0, other.0)) }
+        fn has(bits: U32x8, wanted: u32) -> Mask8 {
+            !Mask8(_mm256_castsi256_ps(_mm256_cmpeq_epi32((bits & U32x8::splat(wanted)).0, _mm256_setzero_si256())))
+        }
+        fn select(mask: Mask8, yes: Self, no: Self) -> Self { Self(_mm256_blendv_ps(no.0, yes.0, mask.0)) }
+        fn min(self, other: Self) -> Self { Self(_mm256_min_ps(self.0, other.0)) }
+        fn max(self, other: Self) -> Self { Self(_mm256_max_ps(self.0, other.0)) }
+        fn abs(self) -> Self { Self(_mm256_andnot_ps(_mm256_set1_ps(-0.0), self.0)) }
+        fn sqrt(self) -> Self { Self(_mm256_sqrt_ps(self.0)) }
+
+        fn load_pairs(from: &[[f32; 2]]) -> [Self; 2] {
+            let from = &from[..8];
+            let two = |at: usize| must_cast::<_, __m128>([from[at], from[at + 1]]);
+            unzip(_mm256_setr_m128(two(0), two(4)), _mm256_setr_m128(two(2), two(6)))
+        }
+    }
+
+    #[inline(always)]
+    fn store(self, to: &mut [f32]) {
+        to[..8].copy_from_slice(&must_cast::<_, [f32; 8]>(self.0));
+    }
+
+    #[inline(always)]
+    fn gather(from: &[f32], index: U32x8) -> Self {
+        let index = index.min(U32x8::splat(last_start(from, 1))).0;
+        // SAFETY: every index has been clamped into the slice.
+        Self(unsafe { _mm256_i32gather_ps::<4>(from.as_ptr(), index) })
+    }
+}
+
+/// Takes pairs in the order 0 1 4 5 and 2 3 6 7, because shuffles stay within each half of a vector.
+#[inline(always)]
+fn unzip(a: __m256, b: __m256) -> [F32x8; 2] {
+    // SAFETY: see the module's comment.
+    unsafe { [F32x8(_mm256_shuffle_ps::<EVEN>(a, b)), F32x8(_mm256_shuffle_ps::<ODD>(a, b))] }
+}
+
+impl Ints for U32x8 {
+    intrinsics! {
+        fn splat(value: u32) -> Self { Self(_mm256_set1_epi32(value as i32)) }
+        fn min(self, other: Self) -> Self { Self(_mm256_min_epu32(self.0, other.0)) }
+    }
+}
+
+impl Mask for Mask8 {
+    intrinsics! {
+        fn splat(value: bool) -> Self { Self(_mm256_castsi256_ps(_mm256_set1_epi32(-i32::from(value)))) }
+        fn any(self) -> bool { _mm256_movemask_ps(self.0) != 0 }
+    }
+}
+
+impl std::ops::Not for Mask8 {
+    type Output = Self;
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        self ^ Self::splat(true)
+    }
+}

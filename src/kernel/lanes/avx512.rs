@@ -1,0 +1,91 @@
+//! Sixteen lanes.
+
+use std::arch::x86_64::*;
+
+use bytemuck::must_cast;
+
+use super::{Ints, Kernel, Lanes, Mask, last_start};
+
+#[target_feature(enable = "avx512f,avx512dq")]
+pub(super) fn run(kernel: impl Kernel) {
+    kernel.run::<F32x16>();
+}
+
+#[derive(Clone, Copy)]
+struct F32x16(__m512);
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
+struct U32x16(__m512i);
+
+operators!(F32x16: Add add _mm512_add_ps, Sub sub _mm512_sub_ps, Mul mul _mm512_mul_ps, Div div _mm512_div_ps);
+operators!(U32x16: Add add _mm512_add_epi32, Sub sub _mm512_sub_epi32, Mul mul _mm512_mullo_epi32);
+operators!(U32x16: BitAnd bitand _mm512_and_si512, BitXor bitxor _mm512_xor_si512);
+operators!(U32x16: Shl shl _mm512_sllv_epi32, Shr shr _mm512_srlv_epi32);
+
+impl Lanes for F32x16 {
+    const WIDTH: usize = 16;
+    type Mask = __mmask16;
+    type Int = U32x16;
+
+    intrinsics! {
+        fn splat(value: f32) -> Self { Self(_mm512_set1_ps(value)) }
+        fn from_bits(bits: U32x16) -> Self { Self(_mm512_castsi512_ps(bits.0)) }
+        fn to_bits(self) -> U32x16 { U32x16(_mm512_castps_si512(self.0)) }
+        fn lt(self, other: Self) -> __mmask16 { _mm512_cmp_ps_mask::<_CMP_LT_OQ>(self.0, other.0) }
+        fn le(self, other: Self) -> __mmask16 { _mm512_cmp_ps_mask::<_CMP_LE_OQ>(self.0, other.0) }
+        fn eq(self, other: Self) -> __mmask16 { _mm512_cmp_ps_mask::<_CMP_EQ_OQ>(self.0, other.0) }
+        fn has(bits: U32x16, wanted: u32) -> __mmask16 { _mm512_test_epi32_mask(bits.0, U32x16::splat(wanted).0) }
+        fn select(mask: __mmask16, yes: Self, no: Self) -> Self { Self(_mm512_mask_blend_ps(mask, no.0, yes.0)) }
+        fn min(self, other: Self) -> Self { Self(_mm512_min_ps(self.0, other.0)) }
+        fn max(self, other: Self) -> Self { Self(_mm512_max_ps(self.0, other.0)) }
+        fn abs(self) -> Self { Self(_mm512_abs_ps(self.0)) }
+        fn sqrt(self) -> Self { Self(_mm512_sqrt_ps(self.0)) }
+    }
+
+    #[inline(always)]
+    fn store(self, to: &mut [f32]) {
+        to[..16].copy_from_slice(&must_cast::<_, [f32; 16]>(self.0));
+    }
+
+    #[inline(always)]
+    fn load_pairs(from: &[[f32; 2]]) -> [Self; 2] {
+        let (halves, _) = from[..16].as_chunks::<8>();
+        unzip(must_cast(halves[0]), must_cast(halves[1]))
+    }
+
+    #[inline(always)]
+    fn gather(from: &[f32], index: U32x16) -> Self {
+        let index = index.min(U32x16::splat(last_start(from, 1))).0;
+        // SAFETY: every index has been clamped into the slice.
+        Self(unsafe { _mm512_i32gather_ps::<4>(index, from.as_ptr()) })
+    }
+}
+
+#[inline(always)]
+fn unzip(low: __m512, high: __m512) -> [F32x16; 2] {
+    let even = U32x16(must_cast([0u32, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30]));
+    let odd = even + U32x16::splat(1);
+    // SAFETY: see the module's comment.
+    unsafe {
+        [F32x16(_mm512_permutex2var_ps(low, even.0, high)), F32x16(_mm512_permutex2var_ps(low, odd.0, high))]
+    }
+}
+
+impl Ints for U32x16 {
+    intrinsics! {
+        fn splat(value: u32) -> Self { Self(_mm512_set1_epi32(value as i32)) }
+        fn min(self, other: Self) -> Self { Self(_mm512_min_epu32(self.0, other.0)) }
+    }
+}
+
+impl Mask for __mmask16 {
+    #[inline(always)]
+    fn splat(value: bool) -> Self {
+        if value { Self::MAX } else { 0 }
+    }
+
+    #[inline(always)]
+    fn any(self) -> bool {
+        self != 0
+    }
+}

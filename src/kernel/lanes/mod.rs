@@ -1,0 +1,199 @@
+//! The small vector interface over which every kernel is written once.
+//!
+//! Each operation is one correctly rounded IEEE operation in every lane, so all widths give the same bits. All the
+//! crate's `unsafe` is in this folder. The vector types are private to it and reach a kernel only through
+//! [`Isa::run`], after the CPU has been found to have their instructions: that is the safety argument for every
+//! intrinsic that touches no memory.
+
+#![allow(unsafe_code)]
+
+use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Shl, Shr, Sub};
+
+/// Marks short methods `#[inline(always)]`.
+macro_rules! inline {
+    ($($method:item)+) => {$(#[inline(always)] $method)+};
+}
+
+/// Implements binary operators by intrinsics.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+macro_rules! operators {
+    ($type:ident: $($trait:ident $method:ident $intrinsic:expr),+ $(,)?) => {$(
+        impl std::ops::$trait for $type {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                // SAFETY: see the module's comment.
+                Self(unsafe { $intrinsic(self.0, other.0) })
+            }
+        }
+    )+};
+}
+
+/// Implements methods whose bodies are intrinsics that touch no memory.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+macro_rules! intrinsics {
+    ($(fn $name:ident($($parameters:tt)*) -> $output:ty $body:block)+) => {$(
+        #[inline(always)]
+        fn $name($($parameters)*) -> $output {
+            // SAFETY: see the module's comment.
+            unsafe { $body }
+        }
+    )+};
+}
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+mod memory;
+#[cfg(target_arch = "aarch64")]
+mod neon;
+mod scalar;
+
+pub(crate) use memory::{Squares, prefetch};
+
+/// The most lanes that any vector has.
+pub(crate) const MAX_WIDTH: usize = 16;
+
+/// A vector of f32.
+pub(crate) trait Lanes:
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
+{
+    const WIDTH: usize;
+    type Mask: Mask;
+    type Int: Ints;
+
+    fn splat(value: f32) -> Self;
+    fn from_bits(bits: Self::Int) -> Self;
+    fn to_bits(self) -> Self::Int;
+
+    fn lt(self, other: Self) -> Self::Mask;
+    fn le(self, other: Self) -> Self::Mask;
+    fn eq(self, other: Self) -> Self::Mask;
+    /// Whether any of the `wanted` bits is set.
+    fn has(bits: Self::Int, wanted: u32) -> Self::Mask;
+    fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
+    /// Not for NaN, nor for zeros of different signs.
+    fn min(self, other: Self) -> Self;
+    /// Not for NaN, nor for zeros of different signs.
+    fn max(self, other: Self) -> Self;
+    fn abs(self) -> Self;
+    fn sqrt(self) -> Self;
+
+    fn store(self, to: &mut [f32]);
+    /// Splits `WIDTH` pairs into their firsts and their seconds.
+    fn load_pairs(from: &[[f32; 2]]) -> [Self; 2];
+    /// `from[index]`. An index past the end is clamped.
+    fn gather(from: &[f32], index: Self::Int) -> Self;
+
+    #[inline(always)]
+    fn is_nan(self) -> Self::Mask {
+        !self.eq(self)
+    }
+
+    #[inline(always)]
+    fn is_finite(self) -> Self::Mask {
+        self.abs().le(Self::splat(f32::MAX))
+    }
+}
+
+/// A vector of u32. Arithmetic wraps.
+pub(crate) trait Ints:
+    bytemuck::Pod
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + BitAnd<Output = Self>
+    + BitXor<Output = Self>
+    + Shl<Output = Self>
+    + Shr<Output = Self>
+{
+    fn splat(value: u32) -> Self;
+    fn min(self, other: Self) -> Self;
+}
+
+/// A vector of bool.
+pub(crate) trait Mask:
+    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self>
+{
+    fn splat(value: bool) -> Self;
+    fn any(self) -> bool;
+}
+
+/// Work that can run at any width. `run`, and all that it calls, must be `#[inline(always)]`: only code inlined into
+/// [`Isa::run`] is compiled for the wider instructions.
+pub(crate) trait Kernel {
+    fn run<L: Lanes>(self);
+}
+
+/// An instruction set that this CPU has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Isa(Level);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Level {
+    Scalar,
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+    #[cfg(target_arch = "x86_64")]
+    Avx512,
+    #[cfg(target_arch = "aarch64")]
+    Neon,
+}
+
+impl Isa {
+    pub const SCALAR: Self = Self(Level::Scalar);
+
+    /// From the narrowest to the widest.
+    pub fn available() -> impl Iterator<Item = Self> {
+        let levels = [
+            (Level::Scalar, true),
+            #[cfg(target_arch = "x86_64")]
+            (Level::Avx2, is_x86_feature_detected!("avx2")),
+            #[cfg(target_arch = "x86_64")]
+            (Level::Avx512, is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512dq")),
+            #[cfg(target_arch = "aarch64")]
+            (Level::Neon, std::arch::is_aarch64_feature_detected!("neon")),
+        ];
+        levels.into_iter().filter_map(|(level, present)| present.then_some(Self(level)))
+    }
+
+    pub fn widest() -> Self {
+        Self::available().last().unwrap_or(Self::SCALAR)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self.0 {
+            Level::Scalar => "scalar",
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 => "AVX2",
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512 => "AVX-512",
+            #[cfg(target_arch = "aarch64")]
+            Level::Neon => "NEON",
+        }
+    }
+
+    pub fn run(self, kernel: impl Kernel) {
+        match self.0 {
+            Level::Scalar => kernel.run::<f32>(),
+            // SAFETY: only `available` makes this level, and only when the CPU has it.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 => unsafe { avx2::run(kernel) },
+            // SAFETY: as above.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512 => unsafe { avx512::run(kernel) },
+            // SAFETY: as above.
+            #[cfg(target_arch = "aarch64")]
+            Level::Neon => unsafe { neon::run(kernel) },
+        }
+    }
+}
+
+/// The greatest index at which `count` values can be read from `slice`, as a gather instruction takes it.
+#[inline(always)]
+fn last_start(slice: &[f32], count: usize) -> u32 {
+    assert!(slice.len() >= count);
+    (slice.len() - count).min(i32::MAX as usize) as u32
+}

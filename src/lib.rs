@@ -1,0 +1,70 @@
+//! Where is the ground? Triangle-exact heights in bulk, with the same bits from GPU and CPU.
+//!
+//! ```
+//! use trueground::{Backend, Clamp, Heightfield, Miss, Terrain};
+//!
+//! let field = Heightfield::new([0.0, 0.0, 0.0, 4.0], [2, 2])?.with_spacing([10.0, 10.0])?;
+//! let terrain = Terrain::new(field, &Backend::auto())?;
+//!
+//! assert_eq!(terrain.height([5.0, 5.0]).get(), Ok(2.0));
+//! assert_eq!(terrain.height([-1.0, 5.0]).get(), Err(Miss::Outside));
+//!
+//! let mut particles = vec![[5.0, -3.0, 5.0]; 100_000];
+//! terrain.clamp(&mut particles, Clamp::above(0.5))?;
+//! assert_eq!(particles[0], [5.0, 2.5, 5.0]);
+//! # Ok::<(), trueground::Error>(())
+//! ```
+//!
+//! Start at [`Heightfield`] for the ground, [`Terrain`] for the queries and [`Backend`] for where they run.
+//!
+//! # Features
+//!
+//! | feature | adds |
+//! | --- | --- |
+//! | `gpu` | compute shaders, through wgpu |
+//! | `threads` | large CPU batches on rayon's pool |
+//! | `io` | readers for heightmaps and tables |
+//! | `cli` | the `trueground` command |
+//!
+//! All are on by default. With none, this is a CPU library on two dependencies.
+
+// Each group uses only those above it.
+mod answer;
+mod batch;
+mod error;
+mod random;
+mod range;
+mod report;
+
+mod field;
+
+mod kernel;
+pub mod reference;
+#[cfg(feature = "gpu")]
+mod wgsl;
+
+mod cpu;
+#[cfg_attr(not(feature = "gpu"), path = "gpu/absent.rs")]
+mod gpu;
+
+mod backend;
+mod clamp;
+mod crossover;
+mod terrain;
+mod verify;
+
+#[cfg(feature = "io")]
+pub mod io;
+
+pub use answer::{Height, Miss, Normals};
+pub use backend::Backend;
+pub use clamp::Clamp;
+pub use error::{Error, ErrorKind, Result};
+pub use field::{Anchor, Diagonal, Diagonals, Heightfield, cell_height};
+pub use range::MAX_MAGNITUDE;
+pub use report::{Mismatch, Processor, Report};
+pub use terrain::Terrain;
+pub use verify::Verify;
+
+/// Changes whenever any result changes by a bit. Lockstep games and baked data can depend on it.
+pub const NUMERICS_VERSION: u32 = 1;

@@ -1,0 +1,13 @@
+//! The range of magnitudes in which the arithmetic neither overflows nor meets a subnormal.
+
+/// The greatest magnitude of a height or coordinate of the ground.
+pub const MAX_MAGNITUDE: f32 = 1e9;
+
+/// Smaller magnitudes are stored as +0. GPUs may flush subnormals and CPUs do not; sums and products of numbers
+/// above 2⁻⁶⁰ stay clear of the question.
+pub(crate) const TINY: f32 = 1.0 / (1u64 << 60) as f32;
+
+#[inline]
+pub(crate) fn flush(value: f32) -> f32 {
+    if value.abs() < TINY { 0.0 } else { value }
+}

@@ -1,0 +1,37 @@
+//! Warm calls allocate nothing. This is one test in a process of its own, because the count is global.
+
+use std::alloc::System;
+
+use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
+use trueground::{Backend, Clamp, Height, Heightfield, Normals, Terrain};
+
+#[global_allocator]
+static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
+
+fn allocations_when_warm(mut work: impl FnMut()) -> usize {
+    work();
+    // The test harness and new threads allocate for a moment on their own account.
+    let mut count = || {
+        let region = Region::new(ALLOCATOR);
+        work();
+        region.change().allocations + region.change().reallocations
+    };
+    (0..3).map(|_| count()).min().unwrap()
+}
+
+#[test]
+fn warm_cpu_calls_do_not_allocate() {
+    assert_eq!(allocations_when_warm(|| drop(std::hint::black_box(vec![1u8]))), 1);
+    let points: Vec<_> = (0..100_003).map(|k| [k as f32 / 100.0, 5.5]).collect();
+    let (mut heights, mut vectors) = (vec![Height::default(); points.len()], vec![[1.0f32; 3]; points.len()]);
+    for backend in [Backend::cpu().single_threaded(), Backend::cpu()] {
+        let terrain = Terrain::new(Heightfield::demo(), &backend).unwrap();
+        let queries = || {
+            heights[0] = terrain.height(points[0]);
+            terrain.heights(&points, &mut heights).unwrap();
+            terrain.heights_and_normals(&points, Normals::Smooth, &mut heights, &mut vectors).unwrap();
+            terrain.clamp(&mut vectors, Clamp::snap(0.0)).unwrap();
+        };
+        assert_eq!(allocations_when_warm(queries), 0, "{backend}");
+    }
+}

@@ -1,0 +1,141 @@
+use approx::assert_relative_eq;
+use serde_json::{Value, json};
+
+use crate::{Folder, common};
+
+#[test]
+fn real_heightmaps_match_gdal() {
+    let Some(path) = common::shared("data/expected.json") else { return };
+    let expected: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+    let files =
+        expected["heightmaps"].as_object().unwrap().iter().filter(|(name, _)| !name.ends_with(".exr"));
+    assert_eq!(files.clone().count(), 20);
+    for (name, facts) in files {
+        let folder = Folder::new();
+        folder.borrow(&format!("data/heightmaps/{name}")).unwrap();
+        let flags = match name.as_str() {
+            "terrarium.png" => "--encoding terrarium",
+            "fuji_terrain_rgb.png" => "--encoding terrain-rgb",
+            _ => "",
+        };
+        let info = folder.json(&format!("info {name} --json {flags}"));
+        assert_eq!(
+            [&info["width"], &info["height"], &info["holes"]],
+            [&facts["width"], &facts["height"], &facts["nodata_count"]]
+        );
+        for key in ["min", "max"] {
+            assert_eq!(info[key].as_f64().unwrap() as f32, facts[key].as_f64().unwrap() as f32, "{name}");
+        }
+
+        let probes = facts["probes"].as_array().unwrap();
+        let keys = if facts["geotransform"].is_null() { ["col", "row"] } else { ["easting", "northing"] };
+        folder.put(
+            "p.csv",
+            probes.iter().map(|probe| format!("{},{}\n", probe[keys[0]], probe[keys[1]])).collect::<String>(),
+        );
+        let out = folder.out(&format!("height {name} p.csv {flags}"));
+        assert_eq!(out.lines().count(), probes.len() + 1);
+        for (row, probe) in out.lines().skip(1).zip(probes) {
+            let cells: Vec<_> = row.split(',').collect();
+            let value = probe["value"].as_f64().map(|value| value as f32);
+            assert_eq!(
+                (cells[2].parse().ok(), cells[3]),
+                (value, if value.is_some() { "ok" } else { "hole" }),
+                "{name}: {row}"
+            );
+        }
+    }
+}
+
+#[test]
+fn slopes_of_a_raster_in_degrees_are_in_metres() {
+    let folder = Folder::new();
+    // Rising by 1000 m over the tile's one degree of longitude, at 60.5° north.
+    folder
+        .put("N60W002.hgt", [0i16, 1000, 0, 1000].map(i16::to_be_bytes).concat())
+        .put("p.csv", "lat,lon\n60.5,-1.5\n");
+    let out = folder.out("height N60W002.hgt p.csv --normals face");
+    let row: Vec<f64> = out.lines().nth(1).unwrap().split(',').filter_map(|cell| cell.parse().ok()).collect();
+    assert_relative_eq!(row[2], 500.0, max_relative = 1e-6);
+    assert_relative_eq!(
+        -row[3] / row[5],
+        1000.0 / (111_195.08 * 60.5f64.to_radians().cos()),
+        max_relative = 1e-5
+    );
+}
+
+#[test]
+fn flags_win_over_the_file() {
+    let folder = Folder::new();
+    folder.put("G.ASC", "NCOLS 2\r\nNROWS 2\r\nXLLCORNER 10\r\nYLLCORNER 20\r\nCELLSIZE 2,0\r\nNODATA_VALUE 1\r\n1 2,5\r\n3 4\r\n");
+    let info = folder.json("info G.ASC --json");
+    assert_eq!(
+        [&info["origin"], &info["min"], &info["holes"], &info["up"]],
+        [&json!([11, 23]), &json!(2.5), &json!(1), &json!("z")]
+    );
+    let info = folder.json("info G.ASC --json --origin -1,-2 --spacing 0.3,4 --nodata 4 --height-scale -2 --height-offset 1 --diagonal anti");
+    assert_eq!(
+        [&info["origin"], &info["spacing"], &info["min"], &info["max"]],
+        [&json!([-1, -2]), &json!([0.3, 4]), &json!(-5), &json!(-1)]
+    );
+    assert_eq!(info["diagonal"], "anti");
+    assert_eq!(folder.json("info s.csv --json")["bilinear_max_error"], 1);
+}
+
+#[test]
+fn raw_files_take_their_type_from_the_name_or_a_flag() {
+    let folder = Folder::new();
+    folder.put("a.r32", [0.0f32, 1.0, 2.0, 3.0, 4.0, 5.5].map(f32::to_le_bytes).concat());
+    assert_eq!(folder.json("info a.r32 --size 3x2 --json")["max"], 5.5);
+    folder.put("b.bin", [-7i16, 0, 0, 0].map(i16::to_be_bytes).concat());
+    assert_eq!(folder.json("info b.bin --sample-type i16be --json")["min"], -7);
+    folder.fails("info a.r32", 1, "give --size");
+    folder.put("hills.r16", vec![0; 2_101_250]);
+    folder.fails(
+        "info hills.r16 --size 1024x1024",
+        1,
+        "hills.r16: 2,101,250 bytes is 1025 x 1025 samples, but --size says 1024x1024",
+    );
+}
+
+#[test]
+fn bad_heightmaps_are_named() {
+    let header = "ncols 2\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 1\n";
+    for (name, content, message) in [
+        ("a.csv", "0,0\n0\n", "line 2, column 2"),
+        ("a.csv", "0,0\n0,-3.4e38\n", "--nodata"),
+        ("a.csv", "x,y,z\n1,2,3\n4,5,6\n", "list of points"),
+        ("a.csv", "", "empty"),
+        ("a.tif", "hello", "does not start as"),
+        ("a.asc", &format!("{header}1 2\n3\n"), "ends after 3"),
+        ("a.asc", &format!("{header}1 2\n3 4 5\n"), "line 7"),
+        ("a.asc", &header.replace(" 2", " 40000"), "ends after 0"),
+    ] {
+        Folder::new().put(name, content).fails(&format!("info {name}"), 1, message);
+    }
+    Folder::new().fails("info missing.png", 1, "missing.png");
+    if let Some(folder) = Folder::new().borrow("data/heightmaps/terrarium.png") {
+        folder.fails("info terrarium.png", 1, "--encoding");
+    }
+}
+
+#[test]
+fn damaged_files_never_panic() {
+    let mut random = common::Random(1);
+    for name in [
+        "derived_tiled_lzw_pred2_i16.tif",
+        "derived_deflate_pred3_f32.tif",
+        "raylib_heightmap_8bit.png",
+        "jacksboro_fault_dem.npy",
+    ] {
+        let Some(path) = common::shared(&format!("data/heightmaps/{name}")) else { return };
+        let whole = std::fs::read(path).unwrap();
+        let read = |bytes: &[u8]| trueground::io::parse_heightfield(bytes, name, &Default::default());
+        assert!(read(&whole[..whole.len() / 2]).is_err());
+        for _ in 0..200 {
+            let mut bytes = whole.clone();
+            bytes[random.below(400) as usize] = random.below(256) as u8;
+            assert!(read(&bytes).err().is_none_or(|error| error.to_string().starts_with(name)));
+        }
+    }
+}
