@@ -68,7 +68,6 @@ impl Error {
     }
 
     /// Puts a file, a line or a device in front of the message.
-    #[cfg(any(feature = "io", feature = "gpu"))]
     pub(crate) fn at(mut self, place: impl fmt::Display) -> Self {
         self.message = format!("{place}: {}", self.message);
         self

@@ -15,18 +15,20 @@
 //! # Ok::<(), trueground::Error>(())
 //! ```
 //!
-//! Start at [`Heightfield`] for the ground, [`Terrain`] for the queries and [`Backend`] for where they run.
+//! Start at [`Heightfield`] for the ground, [`Terrain`] for the queries and [`Backend`] for where they run. To make
+//! ground by Catmull–Clark subdivision, see [`Cage`] and [`Refiner`].
 //!
 //! # Features
 //!
 //! | feature | adds |
 //! | --- | --- |
 //! | `gpu` | compute shaders, through wgpu |
+//! | `wgpu_31` | results that stay in GPU buffers |
 //! | `threads` | large CPU batches on rayon's pool |
-//! | `io` | readers for heightmaps and tables |
+//! | `io` | readers for heightmaps, cages and tables |
 //! | `cli` | the `trueground` command |
 //!
-//! All are on by default. With none, this is a CPU library on two dependencies.
+//! All are on by default. With none, this is a CPU library on three dependencies.
 
 // Each group uses only those above it.
 mod answer;
@@ -37,6 +39,7 @@ mod range;
 mod report;
 
 mod field;
+mod subdiv;
 
 mod kernel;
 pub mod reference;
@@ -50,11 +53,15 @@ mod gpu;
 mod backend;
 mod clamp;
 mod crossover;
+mod refiner;
 mod terrain;
 mod verify;
+#[cfg(feature = "wgpu_31")]
+pub mod wgpu_31;
 
 #[cfg(feature = "io")]
 pub mod io;
+mod sphere;
 
 pub use answer::{Height, Miss, Normals};
 pub use backend::Backend;
@@ -62,7 +69,10 @@ pub use clamp::Clamp;
 pub use error::{Error, ErrorKind, Result};
 pub use field::{Anchor, Diagonal, Diagonals, Heightfield, cell_height};
 pub use range::MAX_MAGNITUDE;
+pub use refiner::{Refiner, Surface, Uvs};
 pub use report::{Mismatch, Processor, Report};
+pub use sphere::Sphere;
+pub use subdiv::{Boundary, Cage, CreaseMethod, LinearUvs};
 pub use terrain::Terrain;
 pub use verify::Verify;
 

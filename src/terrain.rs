@@ -12,7 +12,8 @@ use crate::field::Heightfield;
 use crate::gpu::{Gpu, ResidentField};
 use crate::random::Random;
 use crate::report::{Processor, Report};
-use crate::{cpu, crossover, verify};
+use crate::verify::{self, Verify};
+use crate::{cpu, crossover};
 
 /// Ground, together with the [`Backend`] that answers for it. On a GPU the ground is uploaded once.
 ///
@@ -100,9 +101,13 @@ impl Terrain {
                 Processor::Cpu
             }
         };
-        self.backend.verify.run(cpu, processor, count, |selection, range| {
-            verify::check_heights(cpu.witness_for(processor), &self.field, &batch, selection, range)
-        })
+        if self.backend.verify == Verify::Off {
+            return Ok(Report { processor, ..Report::default() });
+        }
+        let witness = cpu.witness_for(processor);
+        let check = |selection, range| verify::check_heights(witness, &self.field, &batch, selection, range);
+        let (report, checking_time) = verify::timed(|| self.backend.verify.check(cpu, count, check));
+        Report { processor, checking_time, ..report }.into_result()
     }
 
     pub(crate) fn gpu_for(&self, count: usize) -> Option<(&Gpu, &ResidentField)> {

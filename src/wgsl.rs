@@ -13,6 +13,7 @@ pub(crate) const FENCED: &str = library!("fenced", "arithmetic");
 pub(crate) const SOFT_FLOAT: &str = library!("soft_float", "arithmetic");
 
 pub(crate) const GRID: &str = library!("triangle", "grid", "grid_normal");
+pub(crate) const SUBDIVISION: &str = library!("lattice", "subdivide");
 
 const HEADER_WORDS: usize = 16;
 

@@ -1,9 +1,11 @@
 //! Runs the kernels: at the widest vectors that the CPU has, on as many threads as pay.
 
 mod heights;
+mod refine;
 mod threads;
 
 pub(crate) use heights::height;
+pub(crate) use refine::Levels;
 pub(crate) use threads::Split;
 
 use crate::kernel::lanes::Isa;

@@ -30,9 +30,7 @@ impl Anchor {
     /// true to scale at the latitude `true_at`, so that slopes and normals mean what they say.
     pub fn geographic(position: [f64; 2], true_at: f64) -> Self {
         // The platform's cosine may differ in its last bit, and the answers must not.
-        let angle = true_at.to_radians();
-        let cosine =
-            (1..=12).rev().fold(1.0, |sum, k| 1.0 - sum * angle * angle / f64::from((2 * k - 1) * 2 * k));
+        let cosine = libm::cos(true_at.to_radians());
         Self { position, scale: [METRES_PER_DEGREE * cosine, -METRES_PER_DEGREE] }
     }
 

@@ -4,6 +4,7 @@ use crate::batch::Batch;
 use crate::error::{Error, ErrorKind, Result};
 use crate::field::Heightfield;
 use crate::report::Processor;
+use crate::subdiv::Plan;
 
 pub(crate) struct Arithmetic;
 
@@ -56,6 +57,24 @@ impl ResidentField {
     }
 
     pub fn heights(&self, _: &Gpu, _: Batch) -> Result<()> {
+        match *self {}
+    }
+}
+
+pub(crate) enum ResidentPlan {}
+
+impl ResidentPlan {
+    pub fn new(gpu: &Gpu, _: &Plan) -> Result<Self> {
+        match *gpu {}
+    }
+
+    pub fn refine(
+        &mut self,
+        _: &Gpu,
+        _: &[[f32; 3]],
+        _: &mut [[f32; 3]],
+        _: Option<&mut [[f32; 3]]>,
+    ) -> Result<()> {
         match *self {}
     }
 }

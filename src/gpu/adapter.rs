@@ -1,6 +1,6 @@
 //! Finds the adapters that can run our shaders.
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use wgpu::{Backend, DeviceType};
 
@@ -12,21 +12,24 @@ pub(crate) struct Adapter {
     pub(super) inner: wgpu::Adapter,
     pub(super) name: String,
     processor: Processor,
+    is_opengl: bool,
 }
 
 impl Adapter {
     /// The best first. `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` narrow the list, as in other wgpu programs.
     pub fn all() -> Vec<Self> {
-        // One instance for the process: closing a second one would take EGL's shared display with it.
-        static INSTANCE: OnceLock<wgpu::Instance> = OnceLock::new();
+        // Listed once: OpenGL adapters from two listings would share one context, but not the lock on it.
+        static ADAPTERS: OnceLock<Vec<Adapter>> = OnceLock::new();
+        ADAPTERS.get_or_init(Self::list).clone()
+    }
+
+    fn list() -> Vec<Self> {
         if wgpu::Instance::enabled_backend_features().is_empty() {
             return Vec::new();
         }
-        let instance = INSTANCE.get_or_init(|| {
-            let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
-            descriptor.flags = wgpu::InstanceFlags::empty();
-            wgpu::Instance::new(descriptor.with_env())
-        });
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+        descriptor.flags = wgpu::InstanceFlags::empty();
+        let instance = wgpu::Instance::new(descriptor.with_env());
 
         let wanted = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default().to_lowercase();
         let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
@@ -36,6 +39,12 @@ impl Adapter {
         });
         adapters.sort_by_cached_key(|adapter| rank(&adapter.get_info()));
         adapters.into_iter().map(Self::new).collect()
+    }
+
+    /// wgpu panics if it waits a few seconds for OpenGL's context, so threads queue up here instead.
+    pub(super) fn take_turn(&self) -> Option<MutexGuard<'static, ()>> {
+        static OPENGL: Mutex<()> = Mutex::new(());
+        self.is_opengl.then(|| super::device::lock(&OPENGL))
     }
 
     pub fn best() -> Result<Self> {
@@ -69,7 +78,12 @@ impl Adapter {
             DeviceType::Cpu => (Processor::SoftwareGpu, ", software adapter"),
             _ => (Processor::Gpu, ""),
         };
-        Self { name: format!("{} on {api}{label}", info.name), processor, inner }
+        Self {
+            name: format!("{} on {api}{label}", info.name),
+            processor,
+            is_opengl: info.backend == Backend::Gl,
+            inner,
+        }
     }
 }
 

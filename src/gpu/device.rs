@@ -38,6 +38,7 @@ impl Gpu {
         arithmetic: Arithmetic,
         limits: wgpu::Limits,
     ) -> Result<Self> {
+        let _turn = adapter.take_turn();
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("trueground"),
             required_limits: limits.clone(),
@@ -93,6 +94,11 @@ impl Gpu {
         self.fallback.as_deref()
     }
 
+    #[cfg(feature = "wgpu_31")]
+    pub fn device_and_queue(&self) -> (&wgpu::Device, &wgpu::Queue) {
+        (&self.device, &self.queue)
+    }
+
     /// The most bytes that one storage buffer can offer a shader.
     pub(super) fn max_binding(&self) -> u64 {
         self.limits.max_storage_buffer_binding_size.min(self.limits.max_buffer_size)
@@ -101,6 +107,7 @@ impl Gpu {
     /// Runs wgpu calls so that whatever they raise is returned, where wgpu's default is to panic.
     pub(super) fn guarded<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         self.check_alive()?;
+        let _turn = self.adapter.take_turn();
         let [validation, internal, memory] =
             [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::OutOfMemory]
                 .map(|filter| self.device.push_error_scope(filter));

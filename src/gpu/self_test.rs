@@ -4,7 +4,7 @@
 
 use super::shader::{Program, Sources};
 use super::staging::Pass;
-use super::{Gpu, ResidentField};
+use super::{Gpu, ResidentField, ResidentPlan};
 use crate::answer::{Height, Normals};
 use crate::batch::Batch;
 use crate::cpu::Cpu;
@@ -12,15 +12,15 @@ use crate::error::Result;
 use crate::field::{Diagonals, Heightfield};
 use crate::random::Random;
 use crate::range::flush;
+use crate::subdiv::{Cage, Plan};
 
 const CASES: usize = 2048;
 
 /// Describes the first result that is not the CPU's.
 pub(super) fn first_difference(gpu: &Gpu) -> Result<Option<String>> {
-    match difference_in_operations(gpu, CASES)? {
-        None => difference_in_heights(gpu),
-        difference => Ok(difference),
-    }
+    let operations = difference_in_operations(gpu, CASES).transpose();
+    let heights = || difference_in_heights(gpu).transpose();
+    operations.or_else(heights).or_else(|| difference_in_subdivision(gpu).transpose()).transpose()
 }
 
 pub(super) fn difference_in_operations(gpu: &Gpu, cases: usize) -> Result<Option<String>> {
@@ -107,4 +107,21 @@ pub(super) fn awkward_case() -> Result<(Heightfield, Vec<[f32; 2]>)> {
     };
     let points = (0..CASES).map(|_| [coordinate(0), coordinate(1)]).collect();
     Ok((field, points))
+}
+
+/// An open pyramid on a skirt with a fading crease, at three scales, down to where flushing sets in.
+fn difference_in_subdivision(gpu: &Gpu) -> Result<Option<String>> {
+    let faces: [&[u32]; 5] = [&[0, 1, 4], &[1, 2, 4], &[2, 3, 4], &[3, 0, 4], &[1, 0, 5, 6, 7]];
+    let plan = Plan::new(&Cage::new([[0.0; 3]; 8], faces)?.with_creases([([0, 4], 2.3), ([2, 4], 1.6)])?, 3);
+    let mut random = Random(3);
+    let mut point = |scale: f32| [(); 3].map(|()| flush((random.unit() - 0.5) * scale));
+    let poses: Vec<_> = (0..24).map(|k| point([3.0, 1e9, 3e-17][k / 8])).collect();
+
+    let expected = Cpu::best().refined(&plan, &poses, true);
+    let [mut positions, mut normals] = [(); 2].map(|()| vec![[f32::NAN; 3]; expected[0].len()]);
+    ResidentPlan::new(gpu, &plan)?.refine(gpu, &poses, &mut positions, Some(&mut normals))?;
+    let mut pairs = positions.into_iter().chain(normals).zip(expected.concat());
+    let difference = pairs.find(|(found, expected)| found.map(f32::to_bits) != expected.map(f32::to_bits));
+    Ok(difference
+        .map(|(found, expected)| format!("a limit position or normal is {found:?}, not {expected:?}")))
 }

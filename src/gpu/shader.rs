@@ -29,12 +29,14 @@ pub(super) struct Program {
 pub(super) enum Sources {
     Heights,
     Operations,
+    Refine,
 }
 
 impl Sources {
     fn text(self) -> [&'static str; 2] {
         match self {
             Self::Heights => [wgsl::GRID, include_str!("../../shaders/entry/heights.wgsl")],
+            Self::Refine => [wgsl::SUBDIVISION, include_str!("../../shaders/entry/refine.wgsl")],
             Self::Operations => ["", include_str!("../../shaders/entry/operations.wgsl")],
         }
     }

@@ -3,10 +3,12 @@
 //! Messages name options as the command line spells them: `--size` is [`HeightmapOptions::size`].
 
 mod heightmap;
+mod obj;
 mod sample;
 mod table;
 mod text;
 
 pub use heightmap::{Encoding, HeightmapOptions, parse_heightfield, read_heightfield};
+pub use obj::{parse_cage, read_cage};
 pub use sample::SampleType;
 pub use table::{Dialect, Table};

@@ -5,4 +5,5 @@ pub(crate) mod arithmetic;
 pub(crate) mod grid;
 pub(crate) mod grid_normal;
 pub(crate) mod lanes;
+pub(crate) mod subdivide;
 pub(crate) mod triangle;

@@ -4,11 +4,15 @@
 //! covers the point, found by signed areas, and from the equation of its plane.
 
 mod grid;
+mod limit;
 mod plane;
+mod subdivision;
 
 pub use grid::height;
 pub(crate) use grid::judge;
+pub(crate) use limit::Limit;
 pub use plane::plane_height;
+pub(crate) use subdivision::Mesh;
 
 /// The relative error of one rounding to f32.
 const ROUNDING: f64 = f32::EPSILON as f64 / 2.0;

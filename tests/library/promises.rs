@@ -9,8 +9,8 @@ use crate::{aimed_points, heights, seeded};
 prop_compose! {
     fn fields()(
         size in [2u32..12, 2u32..12],
-        spacing in [prop_oneof![Just(1.0), Just(0.25), 0.01..40.0], prop_oneof![Just(2.0), 0.01..40.0]],
-        origin in [prop_oneof![Just(0.0f32), -3.0f32..3.0, -2e3f32..2e3], prop_oneof![Just(0.0f32), -50.0f32..50.0]],
+        spacing in [prop_oneof![Just(1.0), Just(0.25), 0.01..40.0], prop_oneof![Just(1.0), Just(2.0), 0.01..40.0]],
+        origin in [prop_oneof![Just(0.0f32), -3.0f32..3.0, -2e3f32..2e3], prop_oneof![Just(0.0f32), -0.1f32..0.1, -50.0f32..50.0]],
         relief in prop::sample::select(&[1e-18f32, 1e-3, 1.0, 5e3, 1e9][..]),
         pattern in prop::option::of(prop::sample::select(Diagonals::ALL)),
         has_holes: bool,

@@ -21,6 +21,8 @@ enum Command {
     Height(commands::height::Args),
     Clamp(commands::clamp::Args),
     Mesh(commands::mesh::Args),
+    Subdivide(commands::subdivide::Args),
+    Sphere(commands::sphere::Args),
     Verify(commands::verify::Args),
 }
 
@@ -30,6 +32,8 @@ fn main() -> ExitCode {
         Command::Height(args) => args.run(),
         Command::Clamp(args) => args.run(),
         Command::Mesh(args) => args.run(),
+        Command::Subdivide(args) => args.run(),
+        Command::Sphere(args) => args.run(),
         Command::Verify(args) => args.run(),
     };
     match result {

@@ -177,9 +177,9 @@ enum VerifyName {
 
 impl ComputeArgs {
     /// `auto` does not open a GPU for a job that the CPU finishes before one would be open.
-    pub fn open(&self, is_small_job: bool) -> Result<Backend> {
+    pub fn open(&self, items: f64) -> Result<Backend> {
         let backend = match self.backend {
-            BackendName::Auto if !is_small_job => Backend::auto(),
+            BackendName::Auto if items >= 100_000.0 => Backend::auto(),
             BackendName::Auto | BackendName::Cpu => Backend::cpu(),
             BackendName::Gpu => Backend::gpu()?,
         };

@@ -9,12 +9,32 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use tempfile::TempPath;
+use trueground::{Backend, Processor, Report};
 
 use crate::options::is_standard_stream;
 
 /// Prints a line to standard error, and carries on if that is closed.
 pub fn tell(message: impl Display) {
     _ = writeln!(io::stderr(), "{message}");
+}
+
+/// Where a job ran, how fast, and what verification found.
+pub fn print_account(backend: &Backend, report: &Report, count: u64, unit: &str, elapsed: Duration) {
+    let on_cpu = report.processor == Processor::Cpu && count > 0;
+    let backend = if on_cpu { &Backend::cpu() } else { backend };
+    tell(format_args!("backend   {backend}"));
+    let seconds = elapsed.saturating_sub(report.checking_time).as_secs_f64();
+    // The time of a tiny job is all set-up.
+    if count >= 10_000 && seconds > 0.0 {
+        tell(format_args!(
+            "rate      {:.1} million {unit} a second, apart from checks and files",
+            count as f64 / seconds / 1e6
+        ));
+    }
+    match report.checked {
+        0 => tell("verified  nothing"),
+        _ => tell(format_args!("verified  {report}")),
+    }
 }
 
 /// A bar on standard error, drawn only on a terminal. Without a total it just shows that work goes on.

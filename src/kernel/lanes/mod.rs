@@ -49,9 +49,11 @@ mod avx512;
 mod memory;
 #[cfg(target_arch = "aarch64")]
 mod neon;
+mod point;
 mod scalar;
 
 pub(crate) use memory::{Squares, prefetch};
+pub(crate) use point::Point;
 
 /// The most lanes that any vector has.
 pub(crate) const MAX_WIDTH: usize = 16;

@@ -4,4 +4,6 @@ pub mod clamp;
 pub mod height;
 pub mod info;
 pub mod mesh;
+pub mod sphere;
+pub mod subdivide;
 pub mod verify;

@@ -36,7 +36,10 @@ pub fn write(out: &mut impl Write, model: Model, axes: Axes) -> Result<()> {
     file.accessors[0]["min"] = json!(bound(Vec3::min));
     file.accessors[0]["max"] = json!(bound(Vec3::max));
     if !model.normals.is_empty() {
-        attributes["NORMAL"] = file.add_floats(&directions(model.normals), "VEC3");
+        // glTF has no way to say that a vertex has no normal.
+        let mut normals = directions(model.normals);
+        normals.iter_mut().filter(|normal| **normal == [0.0; 3]).for_each(|normal| normal[1] = 1.0);
+        attributes["NORMAL"] = file.add_floats(&normals, "VEC3");
     }
     if !model.uvs.is_empty() {
         // glTF's v runs down the image.

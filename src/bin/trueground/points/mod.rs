@@ -20,9 +20,6 @@ use sink::Sink;
 use source::Source;
 use summary::Summary;
 
-/// Below this many points, `--backend auto` does not look for a GPU.
-const SMALL_JOB: usize = 100_000;
-
 #[derive(clap::Args)]
 #[command(next_help_heading = "Points")]
 pub struct PointsArgs {
@@ -100,7 +97,7 @@ impl PointsArgs {
 
         let mut chunk = Chunk::default();
         source.fill(&mut chunk, &field)?;
-        let terrain = Terrain::new(field, &compute.open(chunk.map.len() < SMALL_JOB)?)?;
+        let terrain = Terrain::new(field, &compute.open(chunk.map.len() as f64)?)?;
         let field: &Heightfield = terrain.heightfield().context("the terrain is not a grid")?;
         let mut plot = plot_file.map(|file| (Plot::new(field, axes), file));
         let (mut summary, progress) = (Summary::default(), output::progress(source.length()));

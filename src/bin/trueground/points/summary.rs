@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use indicatif::HumanCount;
-use trueground::{Backend, Heightfield, Processor, Report};
+use trueground::{Backend, Heightfield, Report};
 
 use super::Chunk;
 use super::sink::{STATUSES, status};
 use crate::axes::Axes;
-use crate::output::tell;
+use crate::output::{print_account, tell};
 
 #[derive(Default)]
 pub struct Summary {
@@ -76,24 +76,5 @@ impl Summary {
                 tell("warning: with the two horizontal columns swapped, most would be inside; see --columns");
             }
         }
-    }
-}
-
-/// Where a job ran, how fast, and what verification found.
-pub fn print_account(backend: &Backend, report: &Report, count: u64, unit: &str, elapsed: Duration) {
-    let on_cpu = report.processor == Processor::Cpu && count > 0;
-    let backend = if on_cpu { &Backend::cpu() } else { backend };
-    tell(format_args!("backend   {backend}"));
-    let seconds = elapsed.saturating_sub(report.checking_time).as_secs_f64();
-    // The time of a tiny job is all set-up.
-    if count >= 10_000 && seconds > 0.0 {
-        tell(format_args!(
-            "rate      {:.1} million {unit} a second, apart from checks and files",
-            count as f64 / seconds / 1e6
-        ));
-    }
-    match report.checked {
-        0 => tell("verified  nothing"),
-        _ => tell(format_args!("verified  {report}")),
     }
 }

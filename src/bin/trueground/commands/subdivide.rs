@@ -1,0 +1,123 @@
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::Result;
+use indicatif::HumanCount;
+use trueground::{Anchor, Boundary, CreaseMethod, LinearUvs, Refiner, io};
+
+use crate::axes::Axes;
+use crate::model::{Model, ModelFile};
+use crate::options::{ComputeArgs, read_input};
+use crate::output::{self, print_account, tell};
+
+/// Refine a cage by Catmull–Clark
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  trueground subdivide car.obj --levels 4 --limit -o car.glb")]
+pub struct Args {
+    /// An OBJ file, with OpenSubdiv's crease, corner and hole tags if it has any
+    cage: PathBuf,
+    /// Steps of subdivision; each makes four faces of one
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    levels: u32,
+    /// An .obj or .glb file [default: OBJ on standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Whether boundary vertices with one face stay put
+    #[arg(long, default_value = "edge-and-corner", ignore_case = true)]
+    boundary: BoundaryName,
+    /// How semi-sharp creases decay
+    #[arg(long, default_value = "uniform", ignore_case = true)]
+    crease_method: MethodName,
+    /// Where UVs are interpolated linearly
+    #[arg(long, default_value = "boundaries", ignore_case = true)]
+    uv: UvName,
+    /// Move the vertices onto the limit surface, and write its normals
+    #[arg(long)]
+    limit: bool,
+    /// Write triangles to OBJ; GLB always has them
+    #[arg(long)]
+    triangulate: bool,
+    #[command(flatten)]
+    compute: ComputeArgs,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum BoundaryName {
+    EdgeAndCorner,
+    EdgeOnly,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum MethodName {
+    Uniform,
+    Chaikin,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum UvName {
+    None,
+    CornersOnly,
+    CornersPlus1,
+    CornersPlus2,
+    Boundaries,
+    All,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let file = ModelFile::create(self.output.as_deref(), &[&self.cage])?;
+        let cage = io::parse_cage(&read_input(&self.cage)?, &self.cage)?
+            .with_boundary(match self.boundary {
+                BoundaryName::EdgeAndCorner => Boundary::EdgeAndCorner,
+                BoundaryName::EdgeOnly => Boundary::EdgeOnly,
+            })
+            .with_crease_method(match self.crease_method {
+                MethodName::Uniform => CreaseMethod::Uniform,
+                MethodName::Chaikin => CreaseMethod::Chaikin,
+            })
+            .with_linear_uvs(match self.uv {
+                UvName::None => LinearUvs::None,
+                UvName::CornersOnly => LinearUvs::CornersOnly,
+                UvName::CornersPlus1 => LinearUvs::CornersPlus1,
+                UvName::CornersPlus2 => LinearUvs::CornersPlus2,
+                UvName::Boundaries => LinearUvs::Boundaries,
+                UvName::All => LinearUvs::All,
+            });
+        let backend = self.compute.open(cage.faces().len() as f64 * 4f64.powf(self.levels.into()))?;
+
+        let progress = output::progress(None).with_message("refining");
+        let mut refiner = Refiner::new(&cage, self.levels, &backend)?;
+        let (uvs, corners) = (refiner.uvs()?, self.corners(refiner.quads()));
+        let started = Instant::now();
+        let surface =
+            if self.limit { refiner.limit(cage.positions()) } else { refiner.refine(cage.positions()) }?;
+        let elapsed = started.elapsed();
+        drop(progress);
+
+        let (uvs, uv_corners) = uvs.map(|uvs| (uvs.values, self.corners(&uvs.quads))).unwrap_or_default();
+        let (arity, shape) = if self.triangulate { (3, "triangles") } else { (4, "quads") };
+        let (positions, normals) = (surface.positions, surface.normals);
+        let model = Model {
+            positions,
+            normals,
+            tangents: &[],
+            uvs: &uvs,
+            corners: &corners,
+            uv_corners: &uv_corners,
+            arity,
+        };
+        file.write(model, Axes::new(None, Anchor::default()))?;
+        let [faces, vertices] =
+            [corners.len() / arity, positions.len()].map(|count| HumanCount(count as u64));
+        tell(format_args!("surface   {faces} {shape} on {vertices} vertices"));
+        print_account(&backend, &surface.report, vertices.0, "vertices", elapsed);
+        Ok(())
+    }
+
+    fn corners(&self, quads: &[[u32; 4]]) -> Vec<u32> {
+        match self.triangulate {
+            true => quads.iter().flat_map(|&[a, b, c, d]| [a, b, c, a, c, d]).collect(),
+            false => quads.as_flattened().to_vec(),
+        }
+    }
+}

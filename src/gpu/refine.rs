@@ -1,0 +1,234 @@
+//! A subdivision plan that stays on the GPU. All its levels run in one submission, with no read-back between them.
+
+use wgpu::BufferUsages as Usage;
+
+use super::Gpu;
+use super::shader::{Program, Sources, WORKGROUP};
+use crate::error::{Count, Error, Result};
+use crate::subdiv::{Plan, Step};
+
+const POINT_BYTES: u64 = size_of::<[f32; 3]>() as u64;
+
+/// Read-backs go through a buffer of at most this size.
+const DOWNLOAD_BYTES: u64 = 64 << 20;
+
+/// The words of `refine.wgsl`'s `Parameters` from `inputs` on.
+type StepWords = [u32; 11];
+
+pub(crate) struct ResidentPlan {
+    tables: wgpu::Buffer,
+    /// For each step, then for the limit.
+    words: Vec<StepWords>,
+    outputs: u64,
+    frame: Option<Frame>,
+    download: Option<wgpu::Buffer>,
+    #[cfg_attr(not(feature = "wgpu_31"), allow(dead_code))]
+    triangles: Option<wgpu::Buffer>,
+}
+
+/// The buffers and passes for some number of poses.
+struct Frame {
+    poses: usize,
+    /// The cage, then what each pass writes. The limit's pass and buffers are made when first asked for.
+    points: Vec<wgpu::Buffer>,
+    normals: Option<wgpu::Buffer>,
+    passes: Vec<Dispatch>,
+}
+
+struct Dispatch {
+    pipeline: wgpu::ComputePipeline,
+    bindings: wgpu::BindGroup,
+    groups: [u32; 2],
+}
+
+/// Where a refinement has left its results.
+pub(crate) struct Refined {
+    pub positions: wgpu::Buffer,
+    pub normals: Option<wgpu::Buffer>,
+}
+
+impl ResidentPlan {
+    pub fn new(gpu: &Gpu, plan: &Plan) -> Result<Self> {
+        let mut tables: Vec<u32> =
+            [plan.base.patches.as_flattened(), plan.base.edges.as_flattened()].concat();
+        let mut append = |words: &[u32]| {
+            tables.extend(words);
+            (tables.len() - words.len()) as u32
+        };
+        let (visible_at, mut inputs) = (append(&plan.base.visible), plan.inputs);
+        let describe = |step: &Step| {
+            let vertices = if step.cells == 0 { step.outputs } else { plan.base.vertices as usize };
+            let counts = [inputs, step.outputs, vertices, plan.base.edges.len(), plan.base.patches.len()];
+            let [read, written, vertices, edges, patches] = counts.map(|count| count as u32);
+            let (starts, terms) =
+                (append(&step.stencils.starts), append(bytemuck::must_cast_slice(&step.stencils.terms)));
+            let (rules, shares) = (append(&step.edge_rules), append(bytemuck::must_cast_slice(&step.shares)));
+            inputs = step.outputs;
+            [read, written, vertices, edges, patches, step.cells, starts, terms, rules, shares, visible_at]
+        };
+        let words = plan.steps.iter().chain([&plan.limit]).map(describe).collect();
+
+        let outputs = plan.outputs() as u64;
+        gpu.check_binding(outputs * POINT_BYTES, "the refined positions")?;
+        gpu.check_binding(4 * tables.len() as u64, "the cage's tables")?;
+        let tables = gpu.filled("tables", &tables)?;
+        Ok(Self { tables, words, outputs, frame: None, download: None, triangles: None })
+    }
+
+    /// Refines whole poses and reads them back. With `normals`, they go on to the limit.
+    pub fn refine(
+        &mut self,
+        gpu: &Gpu,
+        cages: &[[f32; 3]],
+        positions: &mut [[f32; 3]],
+        mut normals: Option<&mut [[f32; 3]]>,
+    ) -> Result<()> {
+        let (inputs, outputs) = (self.words[0][0] as usize, self.outputs as usize);
+        let at_once = (gpu.max_binding().min(u32::MAX.into()) / (self.outputs * POINT_BYTES)).max(1) as usize;
+        for (first, cages) in (0..).step_by(at_once).zip(cages.chunks(at_once * inputs)) {
+            let refined = self.submit(gpu, cages, normals.is_some())?;
+            let range = first * outputs..(first + cages.len() / inputs) * outputs;
+            self.read(gpu, &refined.positions, bytemuck::must_cast_slice_mut(&mut positions[range.clone()]))?;
+            if let Some((buffer, normals)) = refined.normals.zip(normals.as_mut()) {
+                self.read(gpu, &buffer, bytemuck::must_cast_slice_mut(&mut normals[range]))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Starts the work and does not wait for it.
+    pub fn submit(&mut self, gpu: &Gpu, cages: &[[f32; 3]], to_limit: bool) -> Result<Refined> {
+        let (poses, passes) =
+            (cages.len() / self.words[0][0] as usize, self.words.len() - usize::from(!to_limit));
+        gpu.check_binding(poses as u64 * self.outputs * POINT_BYTES, "the refined poses")?;
+        let mut frame = match self.frame.take() {
+            Some(frame) if frame.poses == poses => frame,
+            _ => Frame {
+                poses,
+                points: vec![gpu.output("cage", size_of_val(cages) as u64)?],
+                normals: None,
+                passes: Vec::new(),
+            },
+        };
+        for (pass, words) in self.words.iter().enumerate().take(passes).skip(frame.passes.len()) {
+            let (count, is_limit) = (poses as u32 * words[1], pass + 1 == self.words.len());
+            let points = |label| gpu.output(label, u64::from(count) * POINT_BYTES);
+            frame.points.push(points("positions")?);
+            frame.normals = is_limit.then(|| points("normals")).transpose()?;
+            let buffers = [&frame.points[pass + 1], &frame.points[pass]].into_iter().chain(&frame.normals);
+            frame.passes.push(self.dispatch(
+                gpu,
+                if is_limit { "limit" } else { "refine" },
+                words,
+                count,
+                buffers,
+            )?);
+        }
+
+        gpu.guarded(|| {
+            gpu.queue.write_buffer(&frame.points[0], 0, bytemuck::must_cast_slice(cages));
+            gpu.run(&frame.passes[..passes]);
+            Ok(())
+        })?;
+        let refined = Refined {
+            positions: frame.points[passes].clone(),
+            normals: frame.normals.clone().filter(|_| to_limit),
+        };
+        self.frame = Some(frame);
+        Ok(refined)
+    }
+
+    /// Six indices for each quad, derived on the GPU when first asked for.
+    #[cfg(feature = "wgpu_31")]
+    pub fn triangles(&mut self, gpu: &Gpu, quads: usize) -> Result<wgpu::Buffer> {
+        if let Some(triangles) = &self.triangles {
+            return Ok(triangles.clone());
+        }
+        let bytes = (quads.max(1) * size_of::<[u32; 6]>()) as u64;
+        gpu.check_binding(bytes, "the triangles")?;
+        let triangles = gpu.output("triangles", bytes)?;
+        let dispatch =
+            self.dispatch(gpu, "triangles", &self.words[self.words.len() - 1], quads as u32, [&triangles])?;
+        gpu.guarded(|| {
+            gpu.run(&[dispatch]);
+            Ok(())
+        })?;
+        Ok(self.triangles.insert(triangles).clone())
+    }
+
+    fn dispatch<'a>(
+        &self,
+        gpu: &Gpu,
+        entry: &'static str,
+        words: &StepWords,
+        count: u32,
+        buffers: impl IntoIterator<Item = &'a wgpu::Buffer>,
+    ) -> Result<Dispatch> {
+        let pipeline = gpu.pipeline(Program { entry, sources: Sources::Refine, paging: None })?;
+        let parameters = gpu.filled("parameters", &[&[0, count], &words[..]].concat())?;
+        let mut all = vec![&parameters, &self.tables];
+        buffers.into_iter().for_each(|buffer| all.push(buffer));
+        let bindings = gpu.guarded(|| Ok(gpu.bind(&pipeline, 0, all)))?;
+        let groups = count.div_ceil(WORKGROUP).max(1);
+        let rows = groups.div_ceil(gpu.limits.max_compute_workgroups_per_dimension);
+        Ok(Dispatch { pipeline, bindings, groups: [groups.div_ceil(rows), rows] })
+    }
+
+    /// Fills `to` from the start of a buffer.
+    pub fn read(&mut self, gpu: &Gpu, from: &wgpu::Buffer, to: &mut [u8]) -> Result<()> {
+        let size = (to.len() as u64).clamp(4, DOWNLOAD_BYTES);
+        let download = match self.download.take() {
+            Some(download) if download.size() >= size => download,
+            _ => gpu.guarded(|| Ok(gpu.buffer("download", size, Usage::MAP_READ | Usage::COPY_DST)))?,
+        };
+        for (offset, to) in (0..).step_by(size as usize).zip(to.chunks_mut(size as usize)) {
+            let pending = gpu.guarded(|| {
+                let mut encoder = gpu.device.create_command_encoder(&Default::default());
+                encoder.copy_buffer_to_buffer(from, offset, &download, 0, to.len() as u64);
+                Ok(gpu.submit_and_map(encoder, &download, to.len() as u64))
+            })?;
+            gpu.receive(pending, |bytes| to.copy_from_slice(bytes))?;
+        }
+        self.download = Some(download);
+        Ok(())
+    }
+}
+
+impl Gpu {
+    fn check_binding(&self, bytes: u64, what: &str) -> Result<()> {
+        let most = self.max_binding().min(u32::MAX.into());
+        if bytes <= most {
+            return Ok(());
+        }
+        let (bytes, most) = (Count(bytes), Count(most));
+        Err(Error::too_large(format!(
+            "{what} take {bytes} bytes, but this GPU can bind {most}; use the CPU backend"
+        )))
+    }
+
+    /// A buffer that shaders write and a renderer can draw from.
+    fn output(&self, label: &str, bytes: u64) -> Result<wgpu::Buffer> {
+        let usage = Usage::STORAGE | Usage::VERTEX | Usage::INDEX | Usage::COPY_SRC | Usage::COPY_DST;
+        self.guarded(|| Ok(self.buffer(label, bytes, usage)))
+    }
+
+    fn filled(&self, label: &str, words: &[u32]) -> Result<wgpu::Buffer> {
+        self.guarded(|| {
+            let buffer = self.buffer(label, size_of_val(words) as u64, Usage::STORAGE | Usage::COPY_DST);
+            self.queue.write_buffer(&buffer, 0, bytemuck::must_cast_slice(words));
+            Ok(buffer)
+        })
+    }
+
+    fn run(&self, dispatches: &[Dispatch]) {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        for Dispatch { pipeline, bindings, groups } in dispatches {
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(0, bindings, &[]);
+            pass.dispatch_workgroups(groups[0], groups[1], 1);
+        }
+        drop(pass);
+        self.queue.submit([encoder.finish()]);
+    }
+}

@@ -1,0 +1,97 @@
+//! Catmull–Clark's rules where the mesh is a regular lattice, and stencils for where it is not.
+//!
+//! The rules are written as means of means, so that a coordinate that is constant comes back exact.
+
+use super::arithmetic::divide;
+use super::lanes::Point;
+use crate::range::flush;
+use crate::subdiv::Term;
+
+/// A point and its eight neighbours, row by row.
+pub(crate) type Window = [[Point; 3]; 3];
+
+#[inline(always)]
+pub(crate) fn middle(a: Point, b: Point) -> Point {
+    (a + b) * 0.5
+}
+
+/// A face point is the mean of its corners; an edge point that of its ends and its two face points.
+#[inline(always)]
+pub(crate) fn mean(a: Point, b: Point, c: Point, d: Point) -> Point {
+    ((a + b) + (c + d)) * 0.25
+}
+
+/// (F + 2R + P) / 4, from the means of the four neighbours and the four face points.
+#[inline(always)]
+pub(crate) fn vertex_point(old: Point, neighbours: Point, faces: Point) -> Point {
+    middle(old, middle(neighbours, faces))
+}
+
+/// (A + 6P + B) / 8.
+#[inline(always)]
+pub(crate) fn crease_point(before: Point, old: Point, after: Point) -> Point {
+    middle(old, middle(old, middle(before, after)))
+}
+
+#[inline(always)]
+pub(crate) fn sharpen(smooth: Point, sharp: Point, share: f32) -> Point {
+    match share {
+        0.0 => smooth,
+        1.0 => sharp,
+        _ => smooth + (sharp - smooth).flush() * share,
+    }
+}
+
+/// The weighted differences from a stencil's anchor.
+#[inline(always)]
+pub(crate) fn stencil_offset(stencil: &[Term], points: &[[f32; 3]]) -> Point {
+    let anchor = Point::load(&points[stencil[0].point as usize]);
+    let add = |sum, term: &Term| sum + (Point::load(&points[term.point as usize]) - anchor) * term.weight;
+    stencil[1..].iter().fold(Point::ZERO, add)
+}
+
+#[inline(always)]
+pub(crate) fn stencil_point(stencil: &[Term], points: &[[f32; 3]]) -> Point {
+    Point::load(&points[stencil[0].point as usize]) + stencil_offset(stencil, points)
+}
+
+/// With `is_sharp`, a crease runs along the middle row.
+#[inline(always)]
+pub(crate) fn limit_point([above, [left, centre, right], below]: Window, is_sharp: bool) -> Point {
+    if is_sharp {
+        return centre + (middle(left, right) - centre) * (1.0 / 3.0);
+    }
+    let neighbours = mean(left, right, above[1], below[1]) - centre;
+    let diagonals = mean(above[0], above[2], below[0], below[2]) - centre;
+    centre + (neighbours * 4.0 + diagonals) * (1.0 / 9.0)
+}
+
+/// With `is_boundary`, the first row repeats the middle one.
+#[inline(always)]
+pub(crate) fn limit_normal([above, row, below]: Window, is_boundary: bool) -> [f32; 3] {
+    let mut along = row[2] - row[0];
+    if !is_boundary {
+        along = along * 4.0 + ((above[2] - above[0]) + (below[2] - below[0]));
+    }
+    let across = (below[1] - above[1]) * 4.0 + ((below[0] - above[0]) + (below[2] - above[2]));
+    unit_normal(along, across)
+}
+
+/// Zero where the tangents span no plane.
+#[inline(always)]
+pub(crate) fn unit_normal(along: Point, across: Point) -> [f32; 3] {
+    let (a, b) = (rescale(along.to_array()), rescale(across.to_array()));
+    let [x, y, z] =
+        rescale([a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]);
+    let length = ((x * x + y * y) + z * z).max(1.0).sqrt();
+    [divide(x, length), divide(y, length), divide(z, length)]
+}
+
+/// Scales by a power of two until the largest component is in 1..2, so that products neither overflow nor vanish.
+#[inline(always)]
+fn rescale([x, y, z]: [f32; 3]) -> [f32; 3] {
+    let (x, y, z) = (flush(x), flush(y), flush(z));
+    let exponent = x.abs().to_bits().max(y.abs().to_bits()).max(z.abs().to_bits()) >> 23;
+    let scale = f32::from_bits((254 - exponent) << 23);
+    [flush(x * scale), flush(y * scale), flush(z * scale)]
+}

@@ -1,0 +1,25 @@
+//! Cages for Catmull–Clark subdivision, and the plan by which one is refined.
+//!
+//! Once a cage is all quads, each further level is just a finer [`Lattice`] on each of them. So every table here is
+//! the size of the cage, or of its creases, and never of the output.
+
+mod cage;
+mod creases;
+mod lattice;
+mod plan;
+mod stencils;
+mod topology;
+mod uv;
+
+pub(crate) use cage::check_values;
+pub use cage::{Boundary, Cage, CreaseMethod};
+pub(crate) use lattice::{Base, Lattice};
+pub(crate) use plan::{Plan, Step};
+pub(crate) use stencils::Term;
+pub use uv::LinearUvs;
+
+/// No such corner or side.
+pub(crate) const NONE: u32 = u32::MAX;
+
+/// Sharpness from this up never decays.
+pub(crate) const INFINITE: f64 = 10.0;
