@@ -3,7 +3,7 @@
 use std::alloc::System;
 
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
-use trueground::{Backend, Clamp, Height, Heightfield, Normals, Terrain};
+use trueground::{Backend, Cage, Clamp, Height, Heightfield, Normals, Refiner, Terrain};
 
 #[global_allocator]
 static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
@@ -33,5 +33,13 @@ fn warm_cpu_calls_do_not_allocate() {
             terrain.clamp(&mut vectors, Clamp::snap(0.0)).unwrap();
         };
         assert_eq!(allocations_when_warm(queries), 0, "{backend}");
+
+        let cage = Cage::new(vectors[..4].to_vec(), [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]]).unwrap();
+        let mut refiner = Refiner::new(&cage, 6, &backend).unwrap();
+        let frame = || {
+            refiner.refine(&vectors[..8]).unwrap();
+            refiner.limit(&vectors[8..16]).unwrap();
+        };
+        assert_eq!(allocations_when_warm(frame), 0, "{backend}");
     }
 }

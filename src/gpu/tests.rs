@@ -174,3 +174,33 @@ fn auto_keeps_small_batches_on_the_cpu_and_gives_the_same_bits() {
         assert_eq!(report.unwrap().processor, crate::Processor::Cpu);
     }
 }
+
+#[test]
+fn altered_shader_fails_the_verification_of_a_refinement() {
+    for adapter in adapters() {
+        let backend = Backend::with_device(open(&adapter, sloppy())).with_verify(Verify::Full);
+        let error = crate::Sphere::new(3, 1.0, &backend).unwrap_err();
+        assert!(
+            error.report().unwrap().first_mismatch.as_ref().unwrap().expected.starts_with("the CPU has ["),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn poses_and_dispatches_are_split_under_small_limits() {
+    for adapter in adapters() {
+        let limits = wgpu::Limits {
+            max_storage_buffer_binding_size: 12_000,
+            max_compute_workgroups_per_dimension: 3,
+            ..adapter.inner.limits()
+        };
+        let backend = Backend::with_device(Gpu::open_untested(&adapter, Arithmetic::FENCED, limits).unwrap())
+            .with_verify(Verify::Full);
+        let poses: Vec<_> = (0..20).map(|k| [k, k * k % 7, k % 3].map(|t| t as f32)).collect();
+        let cage = crate::Cage::new(poses[..4].to_vec(), [[0, 1, 2, 3]]).unwrap();
+        let checked = crate::Refiner::new(&cage, 4, &backend).unwrap().limit(&poses).unwrap().report.checked;
+        assert_eq!(checked, 5 * 17 * 17);
+        assert_eq!(crate::Refiner::new(&cage, 5, &backend).unwrap_err().kind(), ErrorKind::TooLarge);
+    }
+}

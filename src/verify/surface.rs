@@ -109,3 +109,27 @@ pub(crate) fn check_surface(
     }
     report
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cpu::Cpu;
+
+    #[test]
+    fn reference_rejects_a_moved_vertex_and_a_turned_normal() {
+        let corners = [[0.0, 0.0, 0.0], [0.0, 0.0, 1.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+        let cage = Cage::new(corners, [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]]).unwrap();
+        let plan = Plan::new(&cage, 2);
+        let ([positions, normals], expected) =
+            (Cpu::best().refined(&plan, &corners, true), Expected::new(&cage, &plan, 2, &corners, true));
+        for (vertex, (position, normal)) in positions.into_iter().zip(normals).enumerate() {
+            let passes = |position, normal| {
+                expected.judge(vertex, position, Some(normal)).is_some_and(Deviation::is_within_bound)
+            };
+            let normal = Vec3::from(normal);
+            assert!(passes(position, normal.into()));
+            assert!(!passes(position.map(|t| t + 1e-5), normal.into()));
+            assert!(!passes(position, (normal + 0.02 * normal.any_orthonormal_vector()).normalize().into()));
+        }
+    }
+}

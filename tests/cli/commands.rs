@@ -30,7 +30,7 @@ fn verify_gives_the_pinned_hash_on_every_backend() {
     for backend in backends {
         assert_eq!(
             (&backend["hash"], &backend["mismatches"]),
-            (&"0df31c6ddaef5aa3".into(), &0.into()),
+            (&"c4027eda8d5b5cb8".into(), &0.into()),
             "{backend}"
         );
     }

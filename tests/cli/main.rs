@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod cages;
 mod commands;
 mod heightmaps;
 mod tables;

@@ -5,9 +5,13 @@ mod common;
 
 mod cases;
 mod cell;
+#[cfg(feature = "io")]
+mod opensubdiv;
 mod oracles;
 mod promises;
 mod same_bits;
+mod sphere;
+mod subdivision;
 
 use std::sync::LazyLock;
 

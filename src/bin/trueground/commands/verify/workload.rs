@@ -2,9 +2,12 @@
 
 use rand_xoshiro::SplitMix64;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
-use trueground::{Backend, Diagonals, Height, Heightfield, Normals, Report, Result, Terrain};
+use trueground::{
+    Backend, Cage, CreaseMethod, Diagonals, Height, Heightfield, Normals, Refiner, Report, Result, Surface,
+    Terrain, Verify,
+};
 
-pub const HASH: u64 = 0x0df3_1c6d_daef_5aa3;
+pub const HASH: u64 = 0xc402_7eda_8d5b_5cb8;
 
 const SIZE: [u32; 2] = [67, 45];
 const POINTS: usize = 40_000;
@@ -40,7 +43,29 @@ pub fn run(backend: &Backend) -> Result<Outcome> {
         let result = terrain.heights_and_normals(&points, kind, &mut heights, &mut normals);
         outcome.add(result, &[bytemuck::cast_slice(&heights), bytemuck::cast_slice(&normals)])?;
     }
+    for (levels, method) in [(3, CreaseMethod::Uniform), (5, CreaseMethod::Chaikin)] {
+        let cage = cage(&mut random)?.with_crease_method(method);
+        // A failed refinement returns no surface, so the bits to hash come from a run of their own.
+        let result =
+            Refiner::new(&cage, levels, backend)?.limit(cage.positions()).map(|surface| surface.report);
+        let mut refiner = Refiner::new(&cage, levels, &backend.clone().with_verify(Verify::Off))?;
+        let quads = refiner.quads().to_vec();
+        let Surface { positions, normals, .. } = refiner.limit(cage.positions())?;
+        outcome.add(
+            result,
+            &[quads.as_flattened(), bytemuck::cast_slice(positions), bytemuck::cast_slice(normals)],
+        )?;
+    }
     Ok(outcome)
+}
+
+/// An open box with a pyramid for a roof, a fin, fading creases and a corner.
+fn cage(random: &mut Random) -> Result<Cage> {
+    let walls: [&[u32]; 5] = [&[0, 1, 5, 4], &[1, 2, 6, 5], &[2, 3, 7, 6], &[3, 0, 4, 7], &[1, 5, 9, 10, 11]];
+    let roof: [&[u32]; 4] = [&[4, 5, 8], &[5, 6, 8], &[6, 7, 8], &[7, 4, 8]];
+    let positions: Vec<_> = (0..12).map(|_| [(); 3].map(|()| 10.0 * random.unit() - 3.0)).collect();
+    let cage = Cage::new(positions, walls.into_iter().chain(roof))?;
+    cage.with_creases([([4, 5], 2.7), ([7, 4], 0.6), ([6, 7], 10.0), ([6, 8], 4.2)])?.with_corners([(8, 1.5)])
 }
 
 struct Random(SplitMix64);
