@@ -26,6 +26,14 @@ template <int N> struct Point {
     }
 };
 
+// Left to itself, the compiler does not always put the four in one register.
+template <> struct Point<4> {
+    typedef float Vector __attribute__((vector_size(16)));
+    Vector c;
+    void Clear() { c = Vector{}; }
+    void AddWithWeight(const Point &other, float weight) { c += weight * other.c; }
+};
+
 struct Cage {
     std::vector<Point<3>> points;
     std::vector<int> sizes, corners, creases;
@@ -119,7 +127,7 @@ int main(int count, char **arguments) {
     last_level.generateOffsets = true;
     const std::unique_ptr<const Far::StencilTable> table(Far::StencilTableFactory::Create(*refiner, last_level));
     std::vector<Point<4>> from, to(table->GetNumStencils());
-    for (const auto &point : cage.points) from.push_back({{point.c[0], point.c[1], point.c[2], 0}});
+    for (const auto &point : cage.points) from.push_back({Point<4>::Vector{point.c[0], point.c[1], point.c[2]}});
     const double by_stencils = best(30, [&] {
         table->UpdateValues(from.data(), to.data());
         asm volatile("" : : "g"(to.data()) : "memory");

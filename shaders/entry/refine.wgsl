@@ -87,14 +87,15 @@ fn site_of(lattice: TgLattice, point: u32, edge_row: u32) -> Site {
 // Reads two or three columns and rows, from `first` on.
 fn read_window(site: Site, first: vec2<u32>, size: vec2<u32>) -> TgWindow {
     var window: TgWindow;
-    for (var k = 0u; k < 9u; k++) {
-        let offset = vec2(k % 3u, k / 3u);
-        if all(offset < size) {
-            var place = vec3(site.owner, first + offset);
-            if site.on_edge {
-                place = tg_across(parameters.lattice, place.x, place.y, place.z);
-            }
-            window[offset.y][offset.x] = tg_position(tg_point(parameters.lattice, place.x, place.y, place.z));
+    for (var j = 0u; j < size.y; j++) {
+        var row: TgLine;
+        if site.on_edge {
+            row = tg_across(parameters.lattice, site.owner, first.y + j);
+        } else {
+            row = tg_line(parameters.lattice, 4u * site.owner, first.y + j);
+        }
+        for (var i = 0u; i < size.x; i++) {
+            window[j][i] = tg_position(tg_at(row, first.x + i));
         }
     }
     return window;

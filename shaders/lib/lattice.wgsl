@@ -25,44 +25,61 @@ fn tg_edge_sides(lattice: TgLattice, edge: u32) -> vec2<u32> {
     return vec2(tg_table(at), tg_table(at + 1u));
 }
 
-// The point in column `i` and row `j` of the patch on a base quad.
-fn tg_point(lattice: TgLattice, quad: u32, i: u32, j: u32) -> u32 {
+// A row of a lattice. Between its ends, its points are evenly numbered.
+struct TgLine {
+    first: u32,
+    last: u32,
+    origin: u32,
+    stride: u32,
+    cells: u32,
+}
+
+fn tg_at(row: TgLine, along: u32) -> u32 {
+    return select(select(row.origin + row.stride * along, row.last, along == row.cells), row.first, along == 0u);
+}
+
+fn tg_reversed(row: TgLine) -> TgLine {
+    return TgLine(row.last, row.first, row.origin + row.stride * row.cells, 0u - row.stride, row.cells);
+}
+
+// Sides are numbered `4 * patch + k`.
+fn tg_turn(side: u32, by: u32) -> u32 {
+    return (side & ~3u) | ((side + by) % 4u);
+}
+
+fn tg_side_line(lattice: TgLattice, side: u32) -> TgLine {
+    let words = side / 4u * 8u;
+    let spoke = tg_table(words + 4u + side % 4u);
+    let origin = tg_edge_start(lattice, spoke / 2u) - 1u + spoke % 2u * lattice.cells;
+    let first = tg_table(words + side % 4u);
+    return TgLine(first, tg_table(words + (side + 1u) % 4u), origin, 1u - spoke % 2u * 2u, lattice.cells);
+}
+
+// The row that runs beside a side, `depth` in from it.
+fn tg_line(lattice: TgLattice, side: u32, depth: u32) -> TgLine {
     let cells = lattice.cells;
-    var side = 0u;
-    var along = i;
-    if i == cells && j < cells {
-        side = 1u;
-        along = j;
-    } else if j == cells && i > 0u {
-        side = 2u;
-        along = cells - i;
-    } else if i == 0u && j > 0u {
-        side = 3u;
-        along = cells - j;
-    } else if j > 0u {
-        return tg_patch_start(lattice, quad) + (j - 1u) * (cells - 1u) + (i - 1u);
+    if depth == 0u {
+        return tg_side_line(lattice, side);
+    } else if depth == cells {
+        return tg_reversed(tg_side_line(lattice, tg_turn(side, 2u)));
     }
-    if along == 0u {
-        return tg_table(8u * quad + side);
-    }
-    let spoke = tg_table(8u * quad + 4u + side);
-    return tg_edge_start(lattice, spoke / 2u) + select(cells - along, along, spoke % 2u == 0u) - 1u;
+    let row = cells - 1u;
+    let k = side % 4u;
+    let i = vec4(0u, cells - depth, cells, depth)[k];
+    let j = vec4(depth, 0u, cells - depth, cells)[k];
+    let stride = vec4(1u, row, 0xffffffffu, 0u - row)[k];
+    let first = tg_at(tg_side_line(lattice, tg_turn(side, 3u)), cells - depth);
+    let last = tg_at(tg_side_line(lattice, tg_turn(side, 1u)), depth);
+    return TgLine(first, last, tg_patch_start(lattice, side / 4u) + j * row + i - cells, stride, cells);
 }
 
-// The column and row that lie `along` one side of a patch and `depth` in from it.
-fn tg_beside(lattice: TgLattice, side: u32, along: u32, depth: u32) -> vec2<u32> {
-    let turned = select(vec2(along, depth), vec2(lattice.cells - depth, along), (side & 1u) != 0u);
-    return select(turned, lattice.cells - turned, (side & 2u) != 0u);
-}
-
-// The patch, column and row of a point of the three rows that run along an edge, which is row 1. With one side
-// only, row 0 repeats it.
-fn tg_across(lattice: TgLattice, edge: u32, along: u32, row: u32) -> vec3<u32> {
+// One of the three rows that run along an edge, which is row 1. With one side only, row 0 repeats it.
+fn tg_across(lattice: TgLattice, edge: u32, row: u32) -> TgLine {
     let sides = tg_edge_sides(lattice, edge);
     if row == 0u && sides.y != TG_NONE {
-        return vec3(sides.y / 4u, tg_beside(lattice, sides.y, lattice.cells - along, 1u));
+        return tg_reversed(tg_line(lattice, sides.y, 1u));
     }
-    return vec3(sides.x / 4u, tg_beside(lattice, sides.x, along, row / 2u));
+    return tg_line(lattice, sides.x, row / 2u);
 }
 
 // The four vertices of a patch's `number`th quad. Each base-4 digit picks the quarter at one corner of the quad
@@ -75,10 +92,9 @@ fn tg_quad(lattice: TgLattice, quad: u32, number: u32) -> vec4<u32> {
         i = (i[k.x] + vec4(i[k.x], i[k.y], i[k.z], i[k.w])) / 2u;
         j = (j[k.x] + vec4(j[k.x], j[k.y], j[k.z], j[k.w])) / 2u;
     }
-    return vec4(
-        tg_point(lattice, quad, i.x, j.x),
-        tg_point(lattice, quad, i.y, j.y),
-        tg_point(lattice, quad, i.z, j.z),
-        tg_point(lattice, quad, i.w, j.w),
-    );
+    var vertices: vec4<u32>;
+    for (var k = 0u; k < 4u; k++) {
+        vertices[k] = tg_at(tg_line(lattice, 4u * quad, j[k]), i[k]);
+    }
+    return vertices;
 }

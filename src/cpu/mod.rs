@@ -1,6 +1,8 @@
 //! Runs the kernels: at the widest vectors that the CPU has, on as many threads as pay.
 
 mod heights;
+mod owners;
+mod quads;
 mod refine;
 mod threads;
 

@@ -2,16 +2,14 @@
 
 use std::ops::Range;
 
+use super::owners::Owners;
 use super::{Cpu, Split};
 use crate::kernel::lanes::Point;
 use crate::kernel::subdivide::*;
-use crate::subdiv::{Lattice, NONE, Plan, Step};
+use crate::subdiv::{Lattice, Line, NONE, Plan, Step};
 
 /// The most cells of a row that are held at once. Longer rows are done in spans.
 const SPAN: usize = 64;
-
-/// Fewer points than this are done before another thread has woken.
-const GRAIN: usize = 8192;
 
 type Row = [Point; SPAN + 1];
 const EMPTY: Row = [Point::ZERO; SPAN + 1];
@@ -39,43 +37,7 @@ fn resize(points: &mut Vec<[f32; 3]>, count: usize) {
     points.resize(count, [0.0; 3]);
 }
 
-/// The output of consecutive poses, vertices, edges or patches, each of `each` items.
-struct Owners<W> {
-    first: usize,
-    each: usize,
-    output: W,
-}
-
-impl<W: Split> Split for Owners<W> {
-    fn items(&self) -> usize {
-        self.output.items() / self.each
-    }
-
-    fn split_at(self, middle: usize) -> (Self, Self) {
-        let Self { first, each, .. } = self;
-        let (earlier, later) = self.output.split_at(middle * each);
-        (Self { first, each, output: earlier }, Self { first: first + middle, each, output: later })
-    }
-}
-
-impl<W: Split> Owners<W> {
-    fn for_each(self, mut run: impl FnMut(u32, W)) {
-        let (count, mut rest) = (self.items(), self.output);
-        for owner in self.first..self.first + count {
-            let own;
-            (own, rest) = rest.split_at(self.each);
-            run(owner as u32, own);
-        }
-    }
-}
-
 impl Cpu {
-    fn for_owners<W: Split>(self, output: W, each: usize, run: impl Fn(Owners<W>) + Sync) {
-        if each > 0 {
-            self.for_each(Owners { first: 0, each, output }, GRAIN.div_ceil(each), run);
-        }
-    }
-
     /// Calls `run` with each pose's points and its part of the output.
     fn for_poses<W: Split>(
         self,
@@ -151,17 +113,6 @@ impl Cpu {
             self.for_owners(patches, inside * inside, |patches| level.limit_patches(patches));
         });
     }
-
-    pub fn quads(self, plan: &Plan) -> Vec<[u32; 4]> {
-        let (lattice, mut quads) = (plan.lattice(), vec![[0; 4]; plan.quads()]);
-        self.for_owners(&mut quads[..], (lattice.cells as usize).pow(2), |patches| {
-            patches.for_each(|nth, quads| {
-                let patch = plan.base.visible[nth as usize];
-                (0..).zip(quads).for_each(|(number, quad)| *quad = lattice.quad(patch, number));
-            });
-        });
-        quads
-    }
 }
 
 #[inline(always)]
@@ -187,29 +138,25 @@ impl Level<'_> {
     }
 
     #[inline(always)]
-    fn load(self, row: &mut Row, span: &Range<usize>, point: impl Fn(u32) -> u32) {
-        let (first, last) = (span.start as u32, span.end as u32);
+    fn load(self, row: &mut Row, span: &Range<usize>, line: Line) {
         let at = |point: u32| Point::load(&self.old[point as usize]);
-        let cells = (span.end - span.start).min(SPAN);
-        (row[0], row[cells]) = (at(point(first)), at(point(last)));
-        // Between its ends, a row's points are evenly numbered.
-        if cells > 1 {
-            let start = point(first + 1);
-            let stride = if cells > 2 { point(first + 2).wrapping_sub(start) } else { 0 };
-            (0..)
-                .zip(&mut row[1..cells])
-                .for_each(|(k, slot)| *slot = at(start.wrapping_add(stride.wrapping_mul(k))));
+        let (first, cells) = (span.start as u32, (span.end - span.start).min(SPAN));
+        (row[0], row[cells]) = (at(line.at(first)), at(line.at(span.end as u32)));
+        for k in 1..cells {
+            row[k] = at(line.inside(first + k as u32));
         }
     }
 
-    fn load_edge(self, rows: &mut [Row; 3], span: &Range<usize>, edge: u32) {
-        (0..)
-            .zip(rows)
-            .for_each(|(j, row)| self.load(row, span, |along| self.lattice.across(edge, along, j)));
+    #[inline(always)]
+    fn load_edge(self, [above, row, below]: &mut [Row; 3], span: &Range<usize>, edge: u32) {
+        self.load(above, span, self.lattice.across(edge, 0));
+        self.load(row, span, self.lattice.across(edge, 1));
+        self.load(below, span, self.lattice.across(edge, 2));
     }
 
+    #[inline(always)]
     fn load_patch(self, row: &mut Row, span: &Range<usize>, patch: u32, j: usize) {
-        self.load(row, span, |i| self.lattice.point(patch, i, j as u32));
+        self.load(row, span, self.lattice.line(4 * patch, j as u32));
     }
 
     fn refine_edges(self, edges: Owners<&mut [[f32; 3]]>) {
@@ -220,13 +167,14 @@ impl Level<'_> {
                 let ([above, row, below], cells) = (&rows, span.end - span.start);
                 face_row(above, row, &mut upper, cells);
                 face_row(row, below, &mut lower, cells);
-                let share = |k: usize| self.step.share(edge, (2 * span.start + k) as u32);
-                old_row(
-                    [above, row, below],
-                    [&upper, &lower],
-                    share,
-                    &mut output[2 * span.start..2 * span.end - 1],
-                );
+                let (rows, faces) = ([above, row, below], [&upper, &lower]);
+                let output = &mut output[2 * span.start..2 * span.end - 1];
+                // Constant shares let the compiler drop the rule that is not used.
+                match self.step.edge_rules[edge as usize] {
+                    Step::SMOOTH => old_row(rows, faces, |_| 0.0, output),
+                    Step::SHARP => old_row(rows, faces, |_| 1.0, output),
+                    _ => old_row(rows, faces, |k| self.step.share(edge, (2 * span.start + k) as u32), output),
+                }
             }
         });
     }

@@ -2,9 +2,7 @@
 //!
 //! The rules are written as means of means, so that a coordinate that is constant comes back exact.
 
-use super::arithmetic::divide;
 use super::lanes::Point;
-use crate::range::flush;
 use crate::subdiv::Term;
 
 /// A point and its eight neighbours, row by row.
@@ -80,18 +78,16 @@ pub(crate) fn limit_normal([above, row, below]: Window, is_boundary: bool) -> [f
 /// Zero where the tangents span no plane.
 #[inline(always)]
 pub(crate) fn unit_normal(along: Point, across: Point) -> [f32; 3] {
-    let (a, b) = (rescale(along.to_array()), rescale(across.to_array()));
-    let [x, y, z] =
-        rescale([a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]);
-    let length = ((x * x + y * y) + z * z).max(1.0).sqrt();
-    [divide(x, length), divide(y, length), divide(z, length)]
+    let (a, b) = (rescale(along), rescale(across));
+    let normal = rescale((a * b.yzx() - a.yzx() * b).yzx());
+    let [x, y, z] = (normal * normal).to_array();
+    (normal / ((x + y) + z).max(1.0).sqrt()).flush().to_array()
 }
 
 /// Scales by a power of two until the largest component is in 1..2, so that products neither overflow nor vanish.
 #[inline(always)]
-fn rescale([x, y, z]: [f32; 3]) -> [f32; 3] {
-    let (x, y, z) = (flush(x), flush(y), flush(z));
-    let exponent = x.abs().to_bits().max(y.abs().to_bits()).max(z.abs().to_bits()) >> 23;
-    let scale = f32::from_bits((254 - exponent) << 23);
-    [flush(x * scale), flush(y * scale), flush(z * scale)]
+fn rescale(direction: Point) -> Point {
+    let direction = direction.flush();
+    let exponent = direction.largest_magnitude().to_bits() >> 23;
+    (direction * f32::from_bits((254 - exponent) << 23)).flush()
 }

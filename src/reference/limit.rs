@@ -31,11 +31,13 @@ impl Limit {
                 0 | 1 => {
                     let opposites: DVec3 = fan.iter().map(|wedge| at(wedge[2])).sum();
                     positions[vertex] = (n * n * centre + 4.0 * sums.ends + opposites) / (n * (n + 5.0));
-                    (fan.len() >= 3).then(|| smooth_tangents(in_order(fan), at))
+                    in_order(fan).filter(|fan| fan.len() >= 3).map(|fan| smooth_tangents(fan, at))
                 }
                 2 => {
                     positions[vertex] = (4.0 * centre + sums.sharp_ends) / 6.0;
-                    (fan.len() as f64 + 1.0 == n).then(|| boundary_tangents(in_order(fan), at)).flatten()
+                    in_order(fan)
+                        .filter(|fan| fan.len() as f64 + 1.0 == n)
+                        .and_then(|fan| boundary_tangents(fan, at))
                 }
                 _ => None,
             };
@@ -51,15 +53,18 @@ impl Limit {
     }
 }
 
-/// Counter-clockwise, from the boundary if there is one.
-fn in_order(fan: &mut [[u32; 4]]) -> &[[u32; 4]] {
+/// Counter-clockwise, from the boundary if there is one. A face that doubles back on itself leaves no such order.
+fn in_order(fan: &mut [[u32; 4]]) -> Option<&[[u32; 4]]> {
+    if (1..fan.len()).any(|k| fan[..k].iter().any(|other| other[1] == fan[k][1] || other[3] == fan[k][3])) {
+        return None;
+    }
     let opening = fan.iter().position(|wedge| fan.iter().all(|other| other[3] != wedge[1]));
     fan.swap(0, opening.unwrap_or(0));
     for k in 1..fan.len() {
         let next = fan[k..].iter().position(|wedge| wedge[1] == fan[k - 1][3]);
-        fan.swap(k, k + next.unwrap_or(0));
+        fan.swap(k, k + next?);
     }
-    fan
+    Some(fan)
 }
 
 /// Two tangents, and a bound on the sum of the magnitudes of either's weights.

@@ -54,61 +54,114 @@ impl Lattice<'_> {
         self.patch_start(self.base.patches.len() as u32)
     }
 
-    /// The point in column `i` and row `j` of a patch.
+    /// The point `along` a side of a patch. Sides are numbered `4 * patch + k`.
     #[inline(always)]
-    pub fn point(self, patch: u32, i: u32, j: u32) -> u32 {
-        let cells = self.cells;
-        let (side, along) = match (i, j) {
-            (_, 0) if i < cells => (0, i),
-            _ if i == cells && j < cells => (1, j),
-            _ if j == cells && i > 0 => (2, cells - i),
-            (0, _) => (3, cells - j),
-            _ => return self.patch_start(patch) + (j - 1) * (cells - 1) + (i - 1),
-        };
-        let words = &self.base.patches[patch as usize];
-        if along == 0 {
-            return words[side];
+    fn on_side(self, side: u32, along: u32) -> u32 {
+        self.side_line(side).at(along)
+    }
+
+    #[inline(always)]
+    fn side_line(self, side: u32) -> Line {
+        let (words, k, cells) = (&self.base.patches[side as usize / 4], side as usize % 4, self.cells);
+        let before = self.edge_start(words[4 + k] / 2).wrapping_sub(1);
+        let (origin, stride) =
+            if words[4 + k].is_multiple_of(2) { (before, 1) } else { (before.wrapping_add(cells), BACK) };
+        Line { first: words[k], last: words[(k + 1) % 4], origin, stride, cells }
+    }
+
+    /// The row that runs beside a side, `depth` in from it.
+    #[inline(always)]
+    pub fn line(self, side: u32, depth: u32) -> Line {
+        let (cells, turn) = (self.cells, |by: u32| (side & !3) | ((side + by) % 4));
+        if depth == 0 {
+            return self.side_line(side);
+        } else if depth == cells {
+            return self.side_line(turn(2)).reversed();
         }
-        let spoke = words[4 + side];
-        self.edge_start(spoke / 2) + if spoke.is_multiple_of(2) { along } else { cells - along } - 1
-    }
-
-    /// The point `along` one side of a patch and `depth` in from it.
-    #[inline(always)]
-    pub fn beside(self, side: u32, along: u32, depth: u32) -> u32 {
-        let cells = self.cells;
-        let (i, j) = match side % 4 {
-            0 => (along, depth),
-            1 => (cells - depth, along),
-            2 => (cells - along, cells - depth),
-            _ => (depth, cells - along),
+        let row = cells - 1;
+        let (i, j, stride) = match side % 4 {
+            0 => (0, depth, 1),
+            1 => (cells - depth, 0, row),
+            2 => (cells, cells - depth, BACK),
+            _ => (depth, cells, row.wrapping_neg()),
         };
-        self.point(side / 4, i, j)
+        let origin = (self.patch_start(side / 4) + j * row + i).wrapping_sub(cells);
+        Line {
+            first: self.on_side(turn(3), cells - depth),
+            last: self.on_side(turn(1), depth),
+            origin,
+            stride,
+            cells,
+        }
     }
 
-    /// A point of the three rows that run along an edge, which is row 1. With one side only, row 0 repeats it.
+    /// One of the three rows that run along an edge, which is row 1. With one side only, row 0 repeats it.
     #[inline(always)]
-    pub fn across(self, edge: u32, along: u32, row: u32) -> u32 {
+    pub fn across(self, edge: u32, row: u32) -> Line {
         match self.base.edges[edge as usize] {
-            [_, back] if row == 0 && back != NONE => self.beside(back, self.cells - along, 1),
-            [side, _] => self.beside(side, along, row / 2),
+            [_, back] if row == 0 && back != NONE => self.line(back, 1).reversed(),
+            [side, _] => self.line(side, row / 2),
         }
     }
 
-    /// The four vertices of a patch's `number`th quad. Each base-4 digit picks the quarter at one corner of the quad
-    /// before, so every quad starts at its old vertex, opposite its face point.
-    #[inline]
+    /// The four vertices of a patch's `number`th quad.
     pub fn quad(self, patch: u32, number: u32) -> [u32; 4] {
-        let mut corners = [[0, 0], [self.cells, 0], [self.cells, self.cells], [0, self.cells]];
-        for level in (0..self.cells.ilog2()).rev() {
-            let digit = (number >> (2 * level)) as usize;
-            let [i, j] = corners[digit % 4];
-            let halfway =
-                |k: usize| [(i + corners[(digit + k) % 4][0]) / 2, (j + corners[(digit + k) % 4][1]) / 2];
-            corners = [[i, j], halfway(1), halfway(2), halfway(3)];
-        }
-        let [a, b, c, d] = corners;
-        let point = |[i, j]: [u32; 2]| self.point(patch, i, j);
-        [point(a), point(b), point(c), point(d)]
+        square(self.cells, self.cells.ilog2(), number).map(|[i, j]| self.line(4 * patch, j).at(i))
     }
+}
+
+/// A stride of −1.
+const BACK: u32 = u32::MAX;
+
+/// A row of a lattice. Between its ends, its points are evenly numbered.
+#[derive(Clone, Copy)]
+pub(crate) struct Line {
+    first: u32,
+    last: u32,
+    origin: u32,
+    stride: u32,
+    cells: u32,
+}
+
+impl Line {
+    #[inline(always)]
+    pub fn at(self, along: u32) -> u32 {
+        match along {
+            0 => self.first,
+            _ if along == self.cells => self.last,
+            _ => self.inside(along),
+        }
+    }
+
+    #[inline(always)]
+    pub fn inside(self, along: u32) -> u32 {
+        self.origin.wrapping_add(self.stride.wrapping_mul(along))
+    }
+
+    #[inline(always)]
+    fn reversed(self) -> Self {
+        Self {
+            first: self.last,
+            last: self.first,
+            origin: self.inside(self.cells),
+            stride: self.stride.wrapping_neg(),
+            ..self
+        }
+    }
+}
+
+/// The corners of the `number`th square after quartering one of side `cells` for some `levels`.
+///
+/// Each base-4 digit picks the quarter at one corner of the square before, so every quad starts at its old vertex,
+/// opposite its face point.
+pub(crate) fn square(cells: u32, levels: u32, number: u32) -> [[u32; 2]; 4] {
+    let mut corners = [[0, 0], [cells, 0], [cells, cells], [0, cells]];
+    for level in (0..levels).rev() {
+        let digit = (number >> (2 * level)) as usize;
+        let [i, j] = corners[digit % 4];
+        let halfway =
+            |k: usize| [(i + corners[(digit + k) % 4][0]) / 2, (j + corners[(digit + k) % 4][1]) / 2];
+        corners = [[i, j], halfway(1), halfway(2), halfway(3)];
+    }
+    corners
 }

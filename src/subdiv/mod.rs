@@ -13,7 +13,7 @@ mod uv;
 
 pub(crate) use cage::check_values;
 pub use cage::{Boundary, Cage, CreaseMethod};
-pub(crate) use lattice::{Base, Lattice};
+pub(crate) use lattice::{Base, Lattice, Line, square};
 pub(crate) use plan::{Plan, Step};
 pub(crate) use stencils::Term;
 pub use uv::LinearUvs;

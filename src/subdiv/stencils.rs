@@ -43,9 +43,11 @@ impl Stencils {
     }
 
     pub(super) fn push(&mut self, anchor: u32, terms: impl IntoIterator<Item = (u32, f64)>) {
-        let terms = terms.into_iter().map(|(point, weight)| Term { point, weight: significant(weight) });
         self.terms.push(Term { point: anchor, weight: 0.0 });
-        self.terms.extend(terms.filter(|term| term.weight != 0.0));
+        terms.into_iter().for_each(|(point, weight)| {
+            self.terms
+                .extend(Some(Term { point, weight: significant(weight) }).filter(|term| term.weight != 0.0));
+        });
         self.starts.push(self.terms.len() as u32);
     }
 
@@ -58,8 +60,7 @@ impl Stencils {
         crease_weight: f64,
         neighbour: impl Fn(u32) -> u32,
     ) {
-        let smooth =
-            smooth.map(|(point, weight)| (point, rule.smooth * weight)).take_while(|_| rule.smooth > 0.0);
+        let smooth = smooth.map(|(point, weight)| (point, rule.smooth * weight));
         let crease = rule.crease_spokes.iter().filter(|_| rule.crease > 0.0);
         self.push(vertex, smooth.chain(crease.map(|&spoke| (neighbour(spoke), rule.crease * crease_weight))));
     }
@@ -95,14 +96,25 @@ impl Stencils {
         let Fan { corners, is_closed } = star.quads.fan(star.vertex);
         let (faces, n) = (corners.len(), corners.len() as f64);
         let end = |k: usize| match corners.get(k) {
-            Some(&corner) => star.lattice.beside(corner, 1, 0),
-            None => star.lattice.beside(corners[k - 1], 0, 1),
+            Some(&corner) => star.lattice.line(corner, 0).at(1),
+            None => star.lattice.line(corners[k - 1], 1).at(0),
         };
-        let diagonal = |k: usize| star.lattice.beside(corners[k], 1, 1);
+        let diagonal = |k: usize| star.lattice.line(corners[k], 1).at(1);
         match (is_closed, faces) {
             (_, 0) => (0..2).for_each(|_| self.push(star.vertex, [])),
             // Too few faces for a tangent plane of their own: take that of the first.
-            (true, ..3) | (false, 1) => (0..2).for_each(|k| self.push(star.vertex, [(end(k), 1.0)])),
+            (true, 1 | 2) | (false, 1) => (0..2).for_each(|k| self.push(star.vertex, [(end(k), 1.0)])),
+            // The general case below, without its trigonometry.
+            (true, 4) => {
+                for turn in 0..2 {
+                    let ends = [(end(turn), 4.0), (end(turn + 2), -4.0)];
+                    self.push(
+                        star.vertex,
+                        ends.into_iter()
+                            .chain((0..4).map(|k| (diagonal((k + turn) % 4), [1.0, -1.0, -1.0, 1.0][k]))),
+                    );
+                }
+            }
             (true, _) => {
                 let angle = TAU / n;
                 let along_edges = 1.0 + cos(angle) + cos(angle / 2.0) * (2.0 * (9.0 + cos(angle))).sqrt();
@@ -137,13 +149,13 @@ impl Star<'_> {
     }
 
     fn end(self, spoke: u32) -> u32 {
-        self.lattice.across(spoke / 2, if spoke.is_multiple_of(2) { 1 } else { self.lattice.cells - 1 }, 1)
+        self.lattice.across(spoke / 2, 1).at(if spoke.is_multiple_of(2) { 1 } else { self.lattice.cells - 1 })
     }
 
     /// The points along each edge and across each face, with their weights.
     fn ring(self, along: f64, across: f64) -> impl Iterator<Item = (u32, f64)> {
         let ends = self.quads.spokes_at(self.vertex).iter().map(move |&spoke| (self.end(spoke), along));
         let corners = self.quads.corners_at(self.vertex).iter();
-        ends.chain(corners.map(move |&corner| (self.lattice.beside(corner, 1, 1), across)))
+        ends.chain(corners.map(move |&corner| (self.lattice.line(corner, 1).at(1), across)))
     }
 }

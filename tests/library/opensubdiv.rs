@@ -72,13 +72,15 @@ fn every_row_of_the_manifest_matches_on_both_backends() {
             "{row}"
         );
 
-        // Both list the quads of a face together, but may start each at another corner.
+        // Both list the descendants of a face together, but not in the same order or from the same corner.
         let mut counterpart = HashMap::new();
-        for (number, (quad, face)) in quads.iter().zip(&faces).enumerate() {
-            let is_near = |turn: &usize| {
+        for (number, quad) in quads.iter().enumerate() {
+            let is_near = |&(face, turn): &(&Vec<Vec<usize>>, usize)| {
                 (0..4).all(|k| ours[quad[k] as usize].distance(theirs[face[(k + turn) % 4][0]]) <= tolerance)
             };
-            let turn = (0..4).find(is_near).unwrap_or_else(|| panic!("{row}: face {number}"));
+            let mut siblings =
+                faces[number / 4 * 4..].iter().take(4).flat_map(|face| (0..4).map(move |turn| (face, turn)));
+            let (face, turn) = siblings.find(is_near).unwrap_or_else(|| panic!("{row}: face {number}"));
             for k in 0..4 {
                 let corner = &face[(k + turn) % 4];
                 assert_eq!(*counterpart.entry(quad[k] as usize).or_insert(corner[0]), corner[0], "{row}");

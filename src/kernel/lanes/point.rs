@@ -1,8 +1,8 @@
 //! Three coordinates in one vector, for kernels that work on a point at a time.
 
-use std::ops::{Add, Mul, Sub};
+use std::ops::{Add, Div, Mul, Sub};
 
-use glam::Vec3A;
+use glam::{Vec3A, Vec3Swizzles};
 
 use crate::range::TINY;
 
@@ -16,30 +16,25 @@ impl Point {
     inline! {
         pub fn load(from: &[f32; 3]) -> Self { Self(Vec3A::from_array(*from)) }
         pub fn to_array(self) -> [f32; 3] { self.0.to_array() }
+        fn lanes(self) -> Vec3A { self.0 }
+        pub fn yzx(self) -> Self { Self(self.0.yzx()) }
+        pub fn largest_magnitude(self) -> f32 { self.0.abs().max_element() }
         pub fn flush(self) -> Self { Self(Vec3A::select(self.0.abs().cmplt(Vec3A::splat(TINY)), Vec3A::ZERO, self.0)) }
     }
 }
 
-impl Add for Point {
-    type Output = Self;
+macro_rules! lane_by_lane {
+    ($($trait:ident<$other:ty> $method:ident $unwrap:expr),+) => {$(
+        impl $trait<$other> for Point {
+            type Output = Self;
 
-    inline! {
-        fn add(self, other: Self) -> Self { Self(self.0 + other.0) }
-    }
+            #[inline(always)]
+            fn $method(self, other: $other) -> Self {
+                Self(self.0.$method($unwrap(other)))
+            }
+        }
+    )+};
 }
 
-impl Sub for Point {
-    type Output = Self;
-
-    inline! {
-        fn sub(self, other: Self) -> Self { Self(self.0 - other.0) }
-    }
-}
-
-impl Mul<f32> for Point {
-    type Output = Self;
-
-    inline! {
-        fn mul(self, factor: f32) -> Self { Self(self.0 * factor) }
-    }
-}
+lane_by_lane!(Add<Self> add Self::lanes, Sub<Self> sub Self::lanes, Mul<Self> mul Self::lanes);
+lane_by_lane!(Mul<f32> mul Vec3A::splat, Div<f32> div Vec3A::splat);

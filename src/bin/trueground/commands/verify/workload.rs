@@ -7,7 +7,7 @@ use trueground::{
     Terrain, Verify,
 };
 
-pub const HASH: u64 = 0xc402_7eda_8d5b_5cb8;
+pub const HASH: u64 = 0x90c4_9604_0be8_6354;
 
 const SIZE: [u32; 2] = [67, 45];
 const POINTS: usize = 40_000;
