@@ -26,6 +26,14 @@ struct Baseline {
 }
 
 impl Baseline {
+    #[inline(never)]
+    fn heights(&self, points: &[[f32; 2]], heights: &mut [f32]) {
+        for (&point, height) in points.iter().zip(heights) {
+            *height = self.height(point).unwrap_or(f32::NAN);
+        }
+    }
+
+    #[inline]
     fn height(&self, point: [f32; 2]) -> Option<f32> {
         let (x, z) = ((point[0] - self.origin) * self.reciprocal, (point[1] - self.origin) * self.reciprocal);
         let extent = (self.side - 1) as f32;
@@ -72,10 +80,17 @@ fn compare(criterion: &mut Criterion, name: &str, spacing: f32, points: fn(usize
     });
     let baseline =
         black_box(Baseline { heights: samples, side: SIDE, origin: 0.0, reciprocal: 1.0 / spacing });
-    group.bench_function("baseline", |bencher| {
+    group.bench_function("baseline", |bencher| bencher.iter(|| baseline.heights(&points, &mut floats)));
+
+    // No kernel can beat the memory: this reads each point's two rows at a known place, and computes nothing.
+    let places: Vec<_> =
+        points.iter().map(|&[x, z]| (z / spacing) as usize * SIDE + (x / spacing) as usize).collect();
+    let last = baseline.heights.len() - SIDE - 2;
+    group.bench_function("loads alone", |bencher| {
         bencher.iter(|| {
-            for (&point, height) in points.iter().zip(black_box(&mut floats)) {
-                *height = baseline.height(point).unwrap_or(f32::NAN);
+            for (&at, sum) in places.iter().zip(black_box(&mut floats)) {
+                let square = &baseline.heights[at.min(last)..][..SIDE + 2];
+                *sum = square[0] + square[SIDE + 1];
             }
         });
     });

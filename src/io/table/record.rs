@@ -71,5 +71,16 @@ impl Record {
 /// The text of a comment line.
 pub fn comment(line: &[u8]) -> Option<&[u8]> {
     let line = line.trim_ascii_start();
-    line.strip_prefix(b"#").or_else(|| line.strip_prefix(b"//"))
+    line.strip_prefix(b"#").filter(|text| !is_spreadsheet_error(text)).or_else(|| line.strip_prefix(b"//"))
+}
+
+/// `#N/A`, `#DIV/0!` and their translations start a damaged row, which must not vanish as a comment.
+fn is_spreadsheet_error(after_hash: &[u8]) -> bool {
+    let word = after_hash.split(|byte| b",;\t| ".contains(byte)).next().unwrap_or_default();
+    let is_shouted = word.iter().any(u8::is_ascii_uppercase) && !word.iter().any(u8::is_ascii_lowercase);
+    let is_too_wide =
+        word.len() >= 2 && word.iter().all(|&byte| byte == b'#') && after_hash.len() > word.len();
+    matches!(word, b"N/A" | b"N/D" | b"NV")
+        || (is_shouted && matches!(word.last(), Some(b'!' | b'?')))
+        || (is_too_wide && after_hash[word.len()] != b' ')
 }
