@@ -4,6 +4,7 @@
 
 mod common;
 
+use std::alloc::System;
 use std::hint::black_box;
 use std::time::Duration;
 
@@ -12,7 +13,11 @@ use parry3d::math::Vector;
 use parry3d::query::{Ray, RayCast};
 use parry3d::shape::{HeightField, HeightFieldCellStatus};
 use parry3d::utils::Array2;
+use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 use trueground::{Backend, Clamp, Diagonals, Height, Heightfield, Normals, Processor, Terrain, Verify};
+
+#[global_allocator]
+static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 const SIDE: usize = 1025;
 const POINTS: usize = 1_000_000;
@@ -134,7 +139,17 @@ fn compare(criterion: &mut Criterion, name: &str, spacing: f32, points: fn(usize
     }
 }
 
+fn print_memory(name: &str, field: fn() -> Heightfield) {
+    let (backend, region) = (Backend::cpu(), Region::new(ALLOCATOR));
+    let terrain = Terrain::new(field(), &backend).unwrap();
+    terrain.heights(&[[1.0f32; 2]; 100], &mut [Height::default(); 100]).unwrap();
+    let held = region.change().bytes_allocated - region.change().bytes_deallocated;
+    println!("{name}: {:.3} bytes a sample", held as f64 / (SIDE * SIDE) as f64);
+}
+
 fn heights(criterion: &mut Criterion) {
+    print_memory("a pattern", Heightfield::demo);
+    print_memory("bits for each cell", || Heightfield::demo().with_holes(|[i, j]| [i == j; 2]));
     compare(criterion, "random", 1.0, common::random_points);
     compare(criterion, "random", 0.3, common::random_points);
     compare(criterion, "coherent", 1.0, common::coherent_points);

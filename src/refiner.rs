@@ -15,8 +15,10 @@ use crate::report::{Processor, Report};
 use crate::subdiv::{Cage, Plan, check_values};
 use crate::verify::{self, Expected, Verify};
 
-/// What is set aside for each output face of each pose: the levels, the limit and the quads; and for the reference.
+/// What is set aside for each output face of each pose: the levels, the limit and the quads. Then, once,
+/// for the UVs and for the reference.
 const BYTES_PER_FACE: u128 = 60;
+const UV_BYTES_PER_FACE: u128 = 60;
 const REFERENCE_BYTES_PER_FACE: u128 = 280;
 
 /// With fewer output vertices, [`Backend::auto`] does not even time the GPU.
@@ -208,7 +210,10 @@ impl Refiner {
     }
 
     fn check_poses(&self, poses: usize) -> Result<()> {
-        self.cage.as_ref().map_or(Ok(()), |cage| check_size(cage, self.levels, poses, self.backend.verify))
+        self.cage
+            .as_ref()
+            .map_or(Ok(()), |cage| check_size(cage, self.levels, poses, self.backend.verify))
+            .map_err(|error| error.at(format_args!("{} poses", Count(poses))))
     }
 
     fn run(&mut self, to_limit: bool) -> Result<Surface<'_>> {
@@ -267,7 +272,8 @@ impl fmt::Debug for Refiner {
     }
 }
 
-fn check_size(cage: &Cage, levels: u32, poses: usize, verify: Verify) -> Result<()> {
+/// `layers` counts the poses, and whatever else takes as much memory as one.
+pub(crate) fn check_size(cage: &Cage, levels: u32, layers: usize, verify: Verify) -> Result<()> {
     let Some(before) = levels.checked_sub(1) else {
         return Err(Error::input("the number of levels must be at least 1"));
     };
@@ -277,9 +283,10 @@ fn check_size(cage: &Cage, levels: u32, poses: usize, verify: Verify) -> Result<
             "level {levels} would have over 10^19 faces, far beyond 32-bit indices"
         )));
     };
+    let uvs = if cage.has_uvs() { UV_BYTES_PER_FACE } else { 0 };
     let checking = if verify == Verify::Off { 0 } else { REFERENCE_BYTES_PER_FACE };
-    let [unchecked, bytes] =
-        [0, checking].map(|extra| vertices.max(faces).saturating_mul(BYTES_PER_FACE * poses as u128 + extra));
+    let [unchecked, bytes] = [0, checking]
+        .map(|extra| vertices.max(faces).saturating_mul(BYTES_PER_FACE * layers as u128 + uvs + extra));
     if bytes <= Refiner::MAX_BYTES.into() {
         return Ok(());
     }
@@ -291,10 +298,9 @@ fn check_size(cage: &Cage, levels: u32, poses: usize, verify: Verify) -> Result<
         }
         _ => format!("over the limit of {} GiB", Refiner::MAX_BYTES >> 30),
     };
-    let each = if poses > 1 { format!(" in each of {} poses", Count(poses)) } else { String::new() };
     let (faces, vertices) = (Count(faces), Count(vertices));
     Err(Error::too_large(format!(
-        "level {levels} has {faces} faces on {vertices} vertices{each} and needs {:.1} GiB, {why}",
+        "level {levels} has {faces} faces on {vertices} vertices and needs {:.1} GiB, {why}",
         gib(bytes)
     )))
 }

@@ -5,6 +5,7 @@ use std::f64::consts::{PI, TAU};
 
 use glam::{DVec3, Vec3};
 
+use crate::refiner::check_size;
 use crate::{Backend, Cage, Error, MAX_MAGNITUDE, Refiner, Report, Result};
 
 /// A sphere whose triangles are far more even than those of latitude and longitude.
@@ -51,6 +52,8 @@ impl Sphere {
             corners,
             [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]],
         )?;
+        // Normals, tangents, UVs and triangles take as much again as two poses.
+        check_size(&cube, levels, 3, backend.verify)?;
         let mut refiner = Refiner::new(&cube, levels, backend)?;
         let surface = refiner.refine(cube.positions())?;
 

@@ -69,7 +69,7 @@ impl Terrain {
     /// The slices differ in length, the GPU fails, or verification does.
     pub fn heights<P: Pod + Into<[f32; 2]>>(&self, points: &[P], heights: &mut [Height]) -> Result<Report> {
         check_room(points.len(), heights.len(), "heights")?;
-        self.answer(Batch { points: bytemuck::must_cast_slice(points), heights, normals: None })
+        self.answer(Batch { points: as_points(points), heights, normals: None })
     }
 
     /// The ground under each point, and its unit normal. A miss gets the zero vector.
@@ -89,7 +89,7 @@ impl Terrain {
         check_room(points.len(), heights.len(), "heights")?;
         check_room(points.len(), normals.len(), "normals")?;
         let normals = Some((kind, bytemuck::must_cast_slice_mut(normals)));
-        self.answer(Batch { points: bytemuck::must_cast_slice(points), heights, normals })
+        self.answer(Batch { points: as_points(points), heights, normals })
     }
 
     fn answer(&self, mut batch: Batch) -> Result<Report> {
@@ -120,6 +120,11 @@ impl fmt::Debug for Terrain {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Terrain").field("ground", &self.field).field("backend", &self.backend).finish()
     }
+}
+
+fn as_points<P: Pod>(points: &[P]) -> &[[f32; 2]] {
+    const { assert!(size_of::<P>() == size_of::<[f32; 2]>(), "a point must be two f32 without padding") };
+    bytemuck::must_cast_slice(points)
 }
 
 fn check_room(points: usize, answers: usize, name: &str) -> Result<()> {

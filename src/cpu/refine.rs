@@ -142,8 +142,8 @@ impl Level<'_> {
         let at = |point: u32| Point::load(&self.old[point as usize]);
         let (first, cells) = (span.start as u32, (span.end - span.start).min(SPAN));
         (row[0], row[cells]) = (at(line.at(first)), at(line.at(span.end as u32)));
-        for k in 1..cells {
-            row[k] = at(line.inside(first + k as u32));
+        for (k, slot) in row[1..cells].iter_mut().enumerate() {
+            *slot = at(line.inside(first + 1 + k as u32));
         }
     }
 

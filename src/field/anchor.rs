@@ -45,9 +45,10 @@ impl Anchor {
     }
 
     /// The map coordinates of a local point.
+    #[inline]
     pub fn to_map(&self, point: impl Into<[f32; 2]>) -> [f64; 2] {
-        let point = point.into();
-        [0, 1].map(|k| self.position[k] + f64::from(point[k]) / self.scale[k])
+        let [x, z] = point.into();
+        [self.position[0] + f64::from(x) / self.scale[0], self.position[1] + f64::from(z) / self.scale[1]]
     }
 }
 
@@ -64,11 +65,12 @@ impl Heightfield {
     /// sample's coordinates as GDAL prints them return that sample, and those of a corner are inside.
     #[inline]
     pub fn to_local(&self, map: [f64; 2]) -> [f32; 2] {
-        [0, 1].map(|k| {
+        let along = |k: usize| {
             let (position, scale) = (self.anchor.position[k], self.anchor.scale[k]);
             let digits = 1e-14 * (map[k].abs() + position.abs()) * scale.abs();
             onto_axis(&self.axes[k], self.spacing[k] * scale.abs(), (map[k] - position) * scale, digits)
-        })
+        };
+        [along(0), along(1)]
     }
 }
 

@@ -66,11 +66,13 @@ impl Heightfield {
     #[inline]
     pub(crate) fn halves(&self, cell: [u32; 2]) -> [Half; 2] {
         let (triangles, flags) = (self.diagonal(cell).triangles(), self.cell_flags(cell));
-        [0, 1].map(|half| {
-            let corners = triangles[half].map(|corner| corner_of(cell, corner));
+        let half = |half: usize| {
+            let [a, b, c] = triangles[half];
+            let corners = [corner_of(cell, a), corner_of(cell, b), corner_of(cell, c)];
             let touches_nan = self.has_nan && corners.iter().any(|&corner| self.sample(corner).is_nan());
             Half { corners, is_hole: touches_nan || flags & CellFlags::HOLE[half] != 0 }
-        })
+        };
+        [half(0), half(1)]
     }
 
     fn cells(&self) -> impl Iterator<Item = [u32; 2]> + use<> {

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use glam::DVec3;
+
 use super::text::{Lines, quoted, ungrouped_number, words};
 use crate::error::{Count, Error, Result};
 use crate::range::MAX_MAGNITUDE;
@@ -26,7 +28,7 @@ pub fn parse_cage(bytes: &[u8], name: impl AsRef<Path>) -> Result<Cage> {
 
 #[derive(Default)]
 struct Obj {
-    positions: Vec<[f32; 3]>,
+    positions: Vec<[f64; 3]>,
     uvs: Vec<[f32; 2]>,
     /// Each corner's position and UV, counted from 0.
     corners: Vec<u32>,
@@ -69,8 +71,8 @@ impl Obj {
             [b"v" | b"V", x, y, z, ..] => {
                 self.positions.push([coordinate(x)?, coordinate(y)?, coordinate(z)?])
             }
-            [b"vt" | b"VT", u] => self.uvs.push([coordinate(u)?, 0.0]),
-            [b"vt" | b"VT", u, v, ..] => self.uvs.push([coordinate(u)?, coordinate(v)?]),
+            [b"vt" | b"VT", u] => self.uvs.push([coordinate(u)? as f32, 0.0]),
+            [b"vt" | b"VT", u, v, ..] => self.uvs.push([coordinate(u)? as f32, coordinate(v)? as f32]),
             [b"v" | b"V" | b"vt" | b"VT", ..] => {
                 return Err(Error::input("the vertex has too few coordinates"));
             }
@@ -120,8 +122,10 @@ impl Obj {
         if self.faces.is_empty() {
             return Err(Error::input("it has no `f` lines, so it is not a cage in OBJ format"));
         }
-        let mut cage =
-            Cage::new(self.positions, self.faces.iter().map(|(_, range)| &self.corners[range.clone()]))?;
+        let anchor = anchor(&self.positions);
+        let local = self.positions.iter().map(|&position| (DVec3::from(position) - anchor).as_vec3());
+        let mut cage = Cage::new(local, self.faces.iter().map(|(_, range)| &self.corners[range.clone()]))?;
+        cage.anchor = anchor.into();
         if self.uv_corners.iter().any(Option::is_some) {
             // Exporters leave out the UVs of objects that have none. Those get (0, 0), as an island of their own.
             let unmapped = self.uvs.len() as u32;
@@ -139,8 +143,18 @@ impl Obj {
     }
 }
 
-fn coordinate(word: &[u8]) -> Result<f32> {
-    let value = Some(ungrouped_number(word)? as f32).filter(|value| value.abs() <= MAX_MAGNITUDE);
+/// The middle of the points, along the axes on which that lies far out for their size.
+fn anchor(points: &[[f64; 3]]) -> DVec3 {
+    let bound = |pick: fn(DVec3, DVec3) -> DVec3| {
+        points.iter().map(|&p| DVec3::from(p)).reduce(pick).unwrap_or_default()
+    };
+    let (low, high) = (bound(DVec3::min), bound(DVec3::max));
+    let far = (16.0 * (high - low).max_element()).max(1024.0);
+    low.midpoint(high).round().map(|middle| if middle.abs() > far { middle } else { 0.0 })
+}
+
+fn coordinate(word: &[u8]) -> Result<f64> {
+    let value = Some(ungrouped_number(word)?).filter(|value| value.abs() <= MAX_MAGNITUDE.into());
     value
         .ok_or_else(|| Error::input(format!("{} must be finite and within ±{MAX_MAGNITUDE:e}", quoted(word))))
 }

@@ -44,6 +44,7 @@ pub enum CreaseMethod {
 #[derive(Clone)]
 pub struct Cage {
     pub(super) positions: Vec<[f32; 3]>,
+    pub(crate) anchor: [f64; 3],
     pub(super) topology: Topology,
     /// Where one edge or vertex is given twice, the later counts.
     pub(crate) creases: Vec<([u32; 2], f64)>,
@@ -104,9 +105,20 @@ impl Cage {
     }
 
     pub(super) fn plain(positions: Vec<[f32; 3]>, topology: Topology) -> Self {
-        let (creases, corners, uvs, boundary, crease_method, linear_uvs) = Default::default();
+        let (anchor, creases, corners, uvs, boundary, crease_method, linear_uvs) = Default::default();
         let is_hole = vec![false; topology.faces().len()];
-        Self { positions, topology, creases, corners, is_hole, uvs, boundary, crease_method, linear_uvs }
+        Self {
+            positions,
+            anchor,
+            topology,
+            creases,
+            corners,
+            is_hole,
+            uvs,
+            boundary,
+            crease_method,
+            linear_uvs,
+        }
     }
 
     /// Sharpens edges, each given by its two vertices. Sharpness s holds for s levels; 10 or more holds for good.
@@ -197,6 +209,16 @@ impl Cage {
     /// The positions at rest.
     pub fn positions(&self) -> &[[f32; 3]] {
         &self.positions
+    }
+
+    /// Where the zero of [`positions`](Self::positions) lies in the cage's file. That is the origin, unless the file
+    /// is in map coordinates, whose digits f32 could not hold. Add it to the results in f64.
+    pub fn anchor(&self) -> [f64; 3] {
+        self.anchor
+    }
+
+    pub(crate) fn has_uvs(&self) -> bool {
+        self.uvs.is_some()
     }
 
     /// The vertices of each face.

@@ -98,3 +98,16 @@ fn sphere_is_written_with_uvs_normals_and_tangents() {
     let primitive = glb.meshes().next().unwrap().primitives().next().unwrap();
     assert_eq!((primitive.attributes().count(), primitive.bounding_box().max), (4, [2.5; 3]));
 }
+
+#[test]
+fn cage_in_map_coordinates_keeps_its_digits() {
+    let cage = "v 0 5000000.125 0\nv 0 5000000.25 0\nv 1 5000000.25 0\nv 1 5000000.125 0\nf 1 2 3 4\n";
+    assert!(
+        Folder::new().put("a.obj", cage).out("subdivide a.obj --levels 1").contains("v 0.5 5000000.1875 0\n")
+    );
+}
+
+#[test]
+fn sphere_too_large_for_memory_is_refused_at_once() {
+    Folder::new().fails("sphere --levels 12 --verify off -o s.glb", 1, "100,663,296 faces");
+}

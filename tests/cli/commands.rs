@@ -198,3 +198,31 @@ fn points_that_mostly_miss_get_the_extent_and_a_hint() {
         run.err
     );
 }
+
+#[test]
+#[cfg(unix)]
+fn redirections_closed_pipes_and_interrupts_harm_no_file() {
+    let folder = Folder::new();
+    let shell = |script: &str| {
+        let script = script.replace("TG", env!("CARGO_BIN_EXE_trueground"));
+        finish(std::process::Command::new("sh").args(["-c", &script]).current_dir(folder.path("")))
+    };
+    shell("echo earlier > log; 'TG' mesh s.csv -o /dev/stdout >> log");
+    assert!(folder.get("log").starts_with(b"earlier\nv 0 0 0"));
+    shell("'TG' height s.csv --random 50000 -o - --plot p.png | head -1");
+    assert!(folder.get("p.png").starts_with(b"\x89PNG"));
+
+    // The command waits for a cage that never comes, with its output open.
+    let mut waiting = folder
+        .command("subdivide - --levels 1 -o out.obj")
+        .stdin(std::process::Stdio::piped())
+        .spawn()
+        .unwrap();
+    let (_input, files) = (waiting.stdin.take(), || std::fs::read_dir(folder.path("")).unwrap().count());
+    let has_begun = (0..3000).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+        files() == 4
+    });
+    shell(&format!("kill -INT {}", waiting.id()));
+    assert_eq!((has_begun, waiting.wait().unwrap().code(), files()), (true, Some(130), 3));
+}

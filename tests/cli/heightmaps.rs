@@ -139,3 +139,36 @@ fn damaged_files_never_panic() {
         }
     }
 }
+
+/// A 2 × 2 TIFF of bytes in one strip. A length of 0 makes it sparse.
+fn tiny_tiff(strip_length: u32, metadata: &str) -> Vec<u8> {
+    let text = format!("<GDALMetadata>{metadata}</GDALMetadata>\0");
+    let longs = [(256, 2), (257, 2), (258, 8), (262, 0), (273, 8), (279, strip_length)]
+        .map(|(tag, value)| (tag, 4, 1, value));
+    let entries = longs.into_iter().chain([(42112u16, 2u16, text.len() as u32, 12u32)]);
+    let mut file =
+        [b"II*\0", &(12 + text.len() as u32).to_le_bytes(), &[1, 2, 3, 4], text.as_bytes(), &[7, 0]].concat();
+    for (tag, kind, count, value) in entries {
+        file.extend(
+            [&tag.to_le_bytes()[..], &kind.to_le_bytes(), &count.to_le_bytes(), &value.to_le_bytes()]
+                .concat(),
+        );
+    }
+    [file, vec![0; 4]].concat()
+}
+
+#[test]
+fn tiff_values_are_the_first_bands_as_gdal_reads_them() {
+    let scale = |band: u32| format!("<Item name=\"SCALE\" sample=\"{band}\" role=\"scale\">10</Item>");
+    for (tiff, highest) in
+        [(tiny_tiff(4, &scale(0)), 40), (tiny_tiff(4, &scale(1)), 4), (tiny_tiff(0, ""), 0)]
+    {
+        assert_eq!(Folder::new().put("a.tif", tiff).json("info a.tif --json")["max"], highest);
+    }
+}
+
+#[test]
+fn nodata_matches_however_many_digits_were_printed() {
+    let grid = "ncols 2\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 1\nnodata_value -9999.9\n1 2 3 -9999.900390625\n";
+    assert_eq!(Folder::new().put("a.asc", grid).json("info a.asc --json")["holes"], 1);
+}

@@ -76,3 +76,36 @@ fn text_in_another_encoding_passes_through() {
     folder.put("p.csv", b"x,z,h\xf6he\n1,1,\"M\xfcller\nzwei\"\n").out("height s.csv p.csv -o o.csv");
     assert_eq!(folder.get("o.csv"), b"x,z,h\xf6he,height,status\n1,1,\"M\xfcller\nzwei\",4,ok\n");
 }
+
+#[test]
+fn no_row_passes_for_a_title_or_a_comment() {
+    let folder = Folder::new();
+    for content in ["id,e,n\n#1,1,1\n#2,1,1\nA3,1,1\n", "#1,1,1\nA2,1,1\n#3,1,1\n"] {
+        assert_eq!(
+            folder.put("p.csv", content).out("height s.csv p.csv --columns 2,3").matches(",4,ok").count(),
+            3
+        );
+    }
+    for (content, line) in [("name,e,n\nA,1,\nB,1,1\n", "line 2"), ("A,1\nB,1,1\nC,1,1\n", "line 1")] {
+        folder.put("p.csv", content).fails("height s.csv p.csv --columns 2,3", 1, line);
+    }
+    folder.put("p.csv", "x,z,note\n1,1,\"a\n1,1,b\n1,1,\"c\n").fails(
+        "height s.csv p.csv",
+        1,
+        "line 2: a quote",
+    );
+    folder.put("g.csv", "NA,NA\n1,2\n3,4\n").fails("info g.csv", 1, "line 1");
+}
+
+#[test]
+fn clamp_with_two_chosen_columns_repeats_no_name() {
+    let folder = Folder::new();
+    assert_eq!(
+        folder.put("p.csv", "x,y,z\n1,9,1\n").out("clamp s.csv p.csv --columns x,z"),
+        "x,y,z,status\n1,4,1,ok\n"
+    );
+    assert_eq!(
+        folder.put("p.csv", "x,y\n1,1\n").out("clamp s.csv p.csv --columns x,y"),
+        "x,y,up,status\n1,1,4,ok\n"
+    );
+}

@@ -90,9 +90,9 @@ fn every_row_of_the_manifest_matches_on_both_backends() {
                 }
             }
         }
-        for vertex in 0..ours.len() {
+        for (vertex, &position) in ours.iter().enumerate() {
             let nearest =
-                || (0..theirs.len()).find(|&k| theirs[k].distance(ours[vertex]) <= tolerance).expect(row);
+                || (0..theirs.len()).find(|&k| theirs[k].distance(position) <= tolerance).expect(row);
             counterpart.entry(vertex).or_insert_with(nearest);
         }
         rows += 1;

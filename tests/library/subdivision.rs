@@ -188,7 +188,7 @@ fn bad_cages_and_sizes_are_refused_by_name() {
     let mut refiner = Refiner::new(&cube(), 10, &Backend::cpu()).unwrap();
     assert!(refiner.refine(&[[0.0f32; 3]; 9]).unwrap_err().to_string().contains("a pose of this cage has 8"));
     assert!(refiner.refine(&[[f32::INFINITY; 3]; 8]).unwrap_err().to_string().starts_with("position 0"));
-    assert!(refiner.refine(&[[0.0f32; 3]; 800]).unwrap_err().to_string().contains("each of 100 poses"));
+    assert!(refiner.refine(&[[0.0f32; 3]; 800]).unwrap_err().to_string().starts_with("100 poses: level 10"));
 }
 
 #[test]

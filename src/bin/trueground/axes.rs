@@ -35,12 +35,12 @@ impl Axes {
     }
 
     pub fn position(self, [x, y, z]: [f32; 3]) -> [Number; 3] {
-        let [x, z] = self.on_map(self.anchor.to_map([x, z]));
-        self.reorder([x, Number::Single(y), z])
+        let [x, z] = self.anchor.to_map([x, z]);
+        self.reorder([self.on_map(x), Number::Single(y), self.on_map(z)])
     }
 
-    pub fn on_map(self, map: [f64; 2]) -> [Number; 2] {
-        map.map(|value| Number::coordinate(value, self.anchor == Anchor::default()))
+    pub fn on_map(self, coordinate: f64) -> Number {
+        Number::coordinate(coordinate, self.anchor == Anchor::default())
     }
 
     /// Whether faces must be reversed to keep facing the same way.

@@ -37,17 +37,12 @@ fn main() -> ExitCode {
         Command::Verify(args) => args.run(),
     };
     match result {
-        Err(error) if !is_closed_pipe(&error) => {
+        Err(error) if !output::is_closed_pipe(&error) => {
             output::tell(format_args!("error: {error:#}"));
             ExitCode::from(exit_code(&error))
         }
         _ => ExitCode::SUCCESS,
     }
-}
-
-/// The reader, such as `head`, has all that it wanted.
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
 }
 
 fn exit_code(error: &anyhow::Error) -> u8 {

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -55,6 +56,22 @@ pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
+/// Ctrl-C runs no destructors, so unfinished files are also noted here.
+fn remove_if_interrupted(path: &Path) {
+    static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+    UNFINISHED.lock().iter_mut().for_each(|paths| paths.push(path.to_owned()));
+    // Only the first call sets the handler.
+    _ = ctrlc::set_handler(|| {
+        UNFINISHED.lock().iter().flat_map(|paths| paths.iter()).for_each(|path| _ = fs::remove_file(path));
+        std::process::exit(130);
+    });
+}
+
+/// The reader, such as `head`, has all that it wanted.
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
 /// Where results go. A file appears under its name only in [`Output::finish`].
 pub struct Output {
     writer: BufWriter<Box<dyn Write>>,
@@ -78,9 +95,11 @@ impl Output {
         };
         let (name, existing) = (path.display().to_string(), fs::metadata(path).ok());
         let cannot_write = || format!("{name}: cannot be written");
-        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        let is_descriptor =
+            ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|place| path.starts_with(place));
+        if is_descriptor || existing.as_ref().is_some_and(|existing| !existing.is_file()) {
             // A pipe or a device cannot be replaced, and a folder gives the right error here.
-            let file = File::options().write(true).open(path).with_context(cannot_write)?;
+            let file = File::options().append(true).open(path).with_context(cannot_write)?;
             return Ok(new(Box::new(file), name, None));
         }
 
@@ -90,8 +109,10 @@ impl Output {
         }
         let folder =
             destination.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let temporary =
-            tempfile::Builder::new().prefix(".trueground-").make_in(folder, |path| File::create_new(path));
+        let temporary = tempfile::Builder::new().prefix(".trueground-").make_in(folder, |path| {
+            remove_if_interrupted(path);
+            File::create_new(path)
+        });
         let (file, temporary) = temporary.with_context(cannot_write)?.into_parts();
         if let Some(existing) = existing {
             file.set_permissions(existing.permissions()).with_context(cannot_write)?;

@@ -40,7 +40,8 @@ pub fn read(bytes: &[u8], options: &HeightmapOptions) -> Result<Heightfield> {
     let size = [header.count("ncols")?, header.count("nrows")?];
     let (count, georeference) = (Heightfield::sample_count(size)?, header.georeference(size[1])?);
 
-    let meaning = Meaning { nodata: header.0.get("nodata_value").copied(), ..Meaning::default() };
+    let meaning =
+        Meaning { nodata: header.0.get("nodata_value").copied(), is_single: true, ..Meaning::default() };
     let mut raster = Raster::new(meaning, options)?;
     while !line.is_empty() {
         let values: Result<Vec<_>> = words(&line).map(ungrouped_number).collect();

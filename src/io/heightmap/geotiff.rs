@@ -47,7 +47,9 @@ fn meaning(tiff: &mut Tiff) -> Result<Meaning> {
     // GDAL writes <Item name="SCALE" sample="0" role="scale">0.05</Item>.
     let item = |role: &str| {
         let items = metadata.split("<Item").filter_map(|item| item.split_once('>'));
-        let mut matching = items.filter(|(attributes, _)| attributes.contains(&format!("role=\"{role}\"")));
+        let mut matching = items.filter(|(attributes, _)| {
+            attributes.contains(&format!("role=\"{role}\"")) && attributes.contains("sample=\"0\"")
+        });
         matching.next().and_then(|(_, rest)| rest.split('<').next())
     };
     let number = |text: Option<&str>, name: &str| {

@@ -31,6 +31,7 @@ pub struct Raster<'a> {
     scale: f64,
     offset: f64,
     nodata: f64,
+    background: f64,
     is_single: bool,
 }
 
@@ -42,7 +43,15 @@ impl<'a> Raster<'a> {
             return Err(Error::input(format!("the height scale {scale} and offset {offset} must be finite")));
         }
         let nodata = options.nodata.or(meaning.nodata).unwrap_or(f64::NAN);
-        Ok(Self { options, heights: Vec::new(), scale, offset, nodata, is_single: meaning.is_single })
+        Ok(Self {
+            options,
+            heights: Vec::new(),
+            scale,
+            offset,
+            nodata,
+            background: meaning.nodata.unwrap_or(0.0),
+            is_single: meaning.is_single,
+        })
     }
 
     pub fn len(&self) -> usize {
@@ -62,6 +71,11 @@ impl<'a> Raster<'a> {
             self.heights.push(height as f32);
         }
         Ok(())
+    }
+
+    /// The stored value of samples that a sparse file leaves out, as GDAL reads them.
+    pub fn background(&self) -> f64 {
+        self.background
     }
 
     fn is_nodata(&self, value: f64) -> bool {
@@ -106,9 +120,10 @@ impl<'a> Raster<'a> {
         let (origin, spacing) =
             (self.options.origin.unwrap_or(first), self.options.spacing.unwrap_or(step.map(f64::abs)));
         let middle_latitude = origin[1] - spacing[1] * (size[1] - 1) as f64 / 2.0;
-        // Flags that put the raster beyond the poles have given it other units.
-        let in_degrees =
-            in_degrees && middle_latitude.abs() < 90.0 && spacing[1] * (size[1] - 1) as f64 <= 181.0;
+        // Flags that replace the whole placement, or put it beyond the poles, have given it other units.
+        let is_replaced = self.options.origin.is_some() && self.options.spacing.is_some();
+        let is_on_globe = middle_latitude.abs() < 90.0 && spacing[1] * (size[1] - 1) as f64 <= 181.0;
+        let in_degrees = in_degrees && is_on_globe && !is_replaced;
         (
             spacing,
             if in_degrees { Anchor::geographic(origin, middle_latitude) } else { Anchor::north_up(origin) },

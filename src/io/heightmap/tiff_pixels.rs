@@ -75,6 +75,12 @@ impl Pixels {
         if bands >= 3 && tag(Tag::PhotometricInterpretation, 1)? == 2 {
             return Err(unsupported(&"this is a colour picture; if its first band holds the heights"));
         }
+        if matches!(tag(Tag::ExtraSamples, 0)?, 1 | 2) {
+            let how = "gdalwarp -ot Float32 -dstnodata -32768 IN.tif OUT.vrt && gdal_translate -b 1 OUT.vrt OUT.tif";
+            return Err(Error::input(format!(
+                "an alpha band is not supported; turn it into nodata with: {how}"
+            )));
+        }
         let interleaved = if tag(Tag::PlanarConfiguration, 1)? == 2 { 1 } else { bands };
         let strip_rows = tag(Tag::RowsPerStrip, size[1])?.min(height as usize);
         let chunk = [tag(Tag::TileWidth, size[0])?, tag(Tag::TileLength, strip_rows as u64)?];
@@ -110,7 +116,7 @@ impl Pixels {
                         Some(bytes) => {
                             self.undo_predictor(&mut bytes[row * row_bytes..][..row_bytes], &mut values)
                         }
-                        None => values.extend(std::iter::repeat_n(f64::NAN, chunk_width)),
+                        None => values.extend(std::iter::repeat_n(raster.background(), chunk_width)),
                     }
                 }
                 raster.extend(values[..width].iter().copied())?;

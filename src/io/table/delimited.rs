@@ -60,6 +60,9 @@ impl<'a> Delimited<'a> {
                     return here("a quote is opened and not closed".into());
                 }
             }
+            if lines_in_cell > 0 && self.row.has_stray_quote {
+                return here("a quote is opened and not closed".into());
+            }
             match self.row.width() {
                 0 => {}
                 cells if cells <= self.layout.width => return Ok(true),

@@ -48,11 +48,12 @@ impl Layout {
             None => DELIMITERS[1..].iter().copied().map(read).fold(read(DELIMITERS[0]), better),
         };
 
-        let preamble = reading.named.map_or_else(|| reading.first_row(), |line| line + 1);
-        let rows = || reading.lines[preamble..].iter().filter(|line| !line.is_comment);
-        let header_line = reading.named.or_else(|| reading.unknown_header(preamble));
+        let first_row = reading.named.map_or_else(|| reading.first_row(), |line| line + 1);
+        let rows = || reading.lines[first_row..].iter().filter(|line| !line.is_comment);
+        let header_line = reading.named.or_else(|| reading.unknown_header(first_row));
         let mut header = header_line.map(|line| names(&reading.lines[line].record, reading.delimiter));
-        let mut width = rows().map(|line| line.width).find(|&width| width > 0).unwrap_or(0);
+        let mut width =
+            rows().map(|line| line.width).find(|&width| width > 0).unwrap_or(0).max(reading.width);
         if let Some(header) = &mut header {
             // An empty last name is a trailing separator, unless some row has a value under it.
             let widest = rows().map(|line| line.width).max().unwrap_or(0);
@@ -70,14 +71,15 @@ impl Layout {
         };
         let decimal =
             dialect.decimal.or_else(|| decimal_mark(cells(true))).or_else(|| decimal_mark(cells(false)));
-        Self {
-            delimiter: reading.delimiter,
-            decimal,
-            width,
-            preamble,
-            starts_with_label: !is_known(0),
-            header,
-        }
+        let is_label =
+            |cell: &[u8]| !cell.is_empty() && number(cell, b'.').or_else(|| number(cell, b',')).is_none();
+        let starts_with_label =
+            !is_known(0) || (reading.named.is_none() && rows().any(|row| is_label(row.record.cell(0))));
+        // Whether the comments just above the first row are rows is decided as they are read.
+        let comments =
+            reading.lines[..first_row].iter().rev().take_while(|line| line.is_comment && line.numbers >= 2);
+        let preamble = first_row - comments.count();
+        Self { delimiter: reading.delimiter, decimal, width, preamble, starts_with_label, header }
     }
 }
 
@@ -123,9 +125,11 @@ impl Reading {
 
     /// A damaged row must not pass for a title, so a line with a number counts if it has a row's shape.
     fn first_row(&self) -> usize {
-        let has_shape =
-            |line: &Line| line.width == line.numbers || line.width == self.width || self.width == 0;
-        let is_row = |line: &Line| line.is_row() || (!line.is_comment && line.numbers > 0 && has_shape(line));
+        let has_shape = |line: &Line| {
+            let is_cut = self.delimiter != b' ' && line.record.cells().count() > 1;
+            is_cut || line.width == line.numbers || line.width == self.width || self.width == 0
+        };
+        let is_row = |line: &Line| line.is_row() || (!line.is_comment && line.has_value() && has_shape(line));
         let has_text = |line: &Line| !line.is_comment && line.width > 0;
         let first = self.lines.iter().position(is_row).or_else(|| self.lines.iter().position(has_text));
         first.unwrap_or(self.lines.len())
@@ -138,6 +142,16 @@ impl Reading {
 }
 
 impl Line {
+    /// A number, or a word that stands for a missing one.
+    fn has_value(&self) -> bool {
+        let is_missing = |cell: &[u8]| {
+            ["na", "n/a", "#n/a", "null"]
+                .iter()
+                .any(|word| cell.trim_ascii().eq_ignore_ascii_case(word.as_bytes()))
+        };
+        self.numbers > 0 || self.record.cells().any(is_missing)
+    }
+
     fn is_row(&self) -> bool {
         !self.is_comment && self.numbers >= 2
     }

@@ -6,6 +6,8 @@ use crate::io::text;
 pub struct Record {
     bytes: Vec<u8>,
     ends: Vec<usize>,
+    /// Whether some cell goes on after its closing quote.
+    pub has_stray_quote: bool,
 }
 
 impl Record {
@@ -13,6 +15,7 @@ impl Record {
     pub fn split(&mut self, line: &[u8], delimiter: u8) -> bool {
         self.bytes.clear();
         self.ends.clear();
+        self.has_stray_quote = false;
         let by_space = delimiter == b' ';
         let is_delimiter = |byte: &u8| *byte == delimiter || (by_space && *byte == b'\t');
         let mut rest = if by_space { line.trim_ascii() } else { line };
@@ -20,6 +23,8 @@ impl Record {
             let padding = rest.iter().take_while(|byte| **byte == b' ').count();
             if let Some(quoted) = rest[padding..].strip_prefix(b"\"") {
                 let Some(after) = self.take_quoted(quoted) else { return false };
+                self.has_stray_quote |=
+                    after.first().is_some_and(|byte| !is_delimiter(byte) && *byte != b' ');
                 rest = after;
             }
             let end = rest.iter().position(is_delimiter).unwrap_or(rest.len());

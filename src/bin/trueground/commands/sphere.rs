@@ -38,7 +38,16 @@ impl Args {
         drop(progress);
 
         let corners = triangles.as_flattened();
-        let model = Model { positions, normals, tangents, uvs, corners, uv_corners: corners, arity: 3 };
+        let model = Model {
+            positions,
+            offset: [0.0; 3],
+            normals,
+            tangents,
+            uvs,
+            corners,
+            uv_corners: corners,
+            arity: 3,
+        };
         file.write(model, Axes::new(None, Anchor::default()))?;
         let [triangles, vertices] = [triangles.len(), positions.len()].map(|count| HumanCount(count as u64));
         tell(format_args!("sphere    {triangles} triangles on {vertices} vertices"));

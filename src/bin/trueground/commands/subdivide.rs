@@ -83,10 +83,13 @@ impl Args {
                 UvName::Boundaries => LinearUvs::Boundaries,
                 UvName::All => LinearUvs::All,
             });
-        let backend = self.compute.open(cage.faces().len() as f64 * 4f64.powf(self.levels.into()))?;
+        let quads =
+            cage.faces().map(<[u32]>::len).sum::<usize>() as f64 * 4f64.powf(f64::from(self.levels) - 1.0);
+        let backend = self.compute.open(quads)?;
 
         let progress = output::progress(None).with_message("refining");
         let mut refiner = Refiner::new(&cage, self.levels, &backend)?;
+        file.check_room(quads, if self.limit { 24.0 } else { 12.0 })?;
         let (uvs, corners) = (refiner.uvs()?, self.corners(refiner.quads()));
         let started = Instant::now();
         let surface =
@@ -99,6 +102,7 @@ impl Args {
         let (positions, normals) = (surface.positions, surface.normals);
         let model = Model {
             positions,
+            offset: cage.anchor(),
             normals,
             tangents: &[],
             uvs: &uvs,

@@ -5,7 +5,7 @@ mod obj;
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::axes::Axes;
 use crate::options::{Usage, is_standard_stream};
@@ -15,6 +15,8 @@ use crate::output::{self, Output};
 #[derive(Clone, Copy, Default)]
 pub struct Model<'a> {
     pub positions: &'a [[f32; 3]],
+    /// Added to every position, in f64 and in the user's axes.
+    pub offset: [f64; 3],
     /// One for each position, or none.
     pub normals: &'a [[f32; 3]],
     pub tangents: &'a [[f32; 4]],
@@ -42,6 +44,16 @@ impl ModelFile {
             _ => false,
         };
         Ok(Self { output: Output::create(path, inputs)?, is_glb })
+    }
+
+    /// Refuses, before the work, what the format is sure not to hold. There is about one vertex for each quad.
+    pub fn check_room(&self, quads: f64, vertex_bytes: f64) -> Result<()> {
+        let gib = quads * (24.0 + vertex_bytes) / f64::from(1 << 30);
+        ensure!(
+            !self.is_glb || gib < 4.0,
+            "{quads} quads take {gib:.1} GiB as GLB, which ends at 4 GiB; write .obj"
+        );
+        Ok(())
     }
 
     pub fn write(mut self, model: Model, axes: Axes) -> Result<()> {

@@ -18,7 +18,13 @@ pub fn write(out: &mut impl Write, model: Model, axes: Axes) -> Result<()> {
         line.push(b'\n');
         out.write_all(&line)
     };
-    model.positions.iter().try_for_each(|&position| numbers("v", &axes.position(position)))?;
+    for &position in model.positions {
+        let mut position = axes.position(position);
+        for (number, offset) in position.iter_mut().zip(model.offset).filter(|(_, offset)| *offset != 0.0) {
+            *number = Number::Double(number.value() + offset);
+        }
+        numbers("v", &position)?;
+    }
     model.uvs.iter().try_for_each(|uv| numbers("vt", &uv.map(Number::Single)))?;
     model
         .normals

@@ -53,7 +53,13 @@ impl Columns {
                 let [first, up, second] = axes.reorder([x, y, z]);
                 Self { horizontal: [first, second], up: Some(up) }
             }
-            _ => Self { horizontal: [in_order[0], in_order[1]], up: None },
+            _ => {
+                let named = table.columns_named(axes.reorder(["x", "y", "z"])[1]);
+                Self {
+                    horizontal: [in_order[0], in_order[1]],
+                    up: named.into_iter().find(|up| !in_order.contains(up)),
+                }
+            }
         })
     }
 

@@ -109,8 +109,9 @@ impl PointsArgs {
             let started = Instant::now();
             let report = job.answer(&terrain, axes, &mut chunk).map_err(|error| summary.locate(error))?;
             summary.add(&chunk, report, started.elapsed(), field);
-            if let Some(sink) = &mut sink {
-                sink.write(&chunk)?;
+            match sink.as_mut().map(|sink| sink.write(&chunk)).transpose() {
+                Err(error) if plot.is_some() && output::is_closed_pipe(&error) => sink = None,
+                written => _ = written?,
             }
             if let Some((plot, _)) = &mut plot {
                 plot.add(&chunk);
@@ -121,8 +122,8 @@ impl PointsArgs {
         }
         drop(progress);
 
-        sink.map(Sink::finish).transpose()?;
         plot.map(|(plot, file)| plot.write(field, file)).transpose()?;
+        sink.map(Sink::finish).transpose()?;
         summary.print(terrain.backend(), field, axes);
         Ok(())
     }

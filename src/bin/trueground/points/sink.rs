@@ -117,7 +117,7 @@ impl Sink {
     fn number(&self, chunk: &Chunk, point: usize, field: Field) -> Option<Number> {
         match field {
             Field::Passed(_) => None,
-            Field::Horizontal(axis, _) if self.is_scatter => Some(self.axes.on_map(chunk.map[point])[axis]),
+            Field::Horizontal(axis, _) if self.is_scatter => Some(self.axes.on_map(chunk.map[point][axis])),
             Field::Horizontal(axis, _) => Some(Number::Double(chunk.map[point][axis])),
             Field::Up(_) => {
                 moved(chunk, point).or(chunk.up[point].map(|up| Number::coordinate(up, self.is_scatter)))
@@ -202,7 +202,8 @@ fn plan(source: &Source, axes: Axes, job: &dyn Job, is_text: bool) -> Vec<(Vec<u
                     };
                 (table.header().map_or(name.into_bytes(), |header| header[column].clone()), field)
             };
-            let added_up = (moves && columns.up.is_none()).then(|| named(up, Field::Up(None)));
+            let free_name = if table.columns_named(up).is_empty() { up } else { "up" };
+            let added_up = (moves && columns.up.is_none()).then(|| named(free_name, Field::Up(None)));
             (0..table.width()).map(column).chain(added_up).collect()
         }
         _ => {
