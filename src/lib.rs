@@ -78,3 +78,7 @@ pub use verify::Verify;
 
 /// Changes whenever any result changes by a bit. Lockstep games and baked data can depend on it.
 pub const NUMERICS_VERSION: u32 = 1;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct ReadmeExample;
