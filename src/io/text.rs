@@ -108,6 +108,11 @@ pub(super) fn number(text: &[u8], decimal: u8) -> Option<f64> {
     format!("{sign}{}{point}{fraction}", groups.concat()).parse().ok()
 }
 
+/// With either decimal mark.
+pub(super) fn is_number(text: &[u8]) -> bool {
+    number(text, b'.').or_else(|| number(text, b',')).is_some()
+}
+
 /// Reads a number in a format whose writers never group thousands, but may follow their locale's decimal mark.
 pub(super) fn ungrouped_number(text: &[u8]) -> Result<f64> {
     let decimal = if text.contains(&b',') && !text.contains(&b'.') { b',' } else { b'.' };

@@ -54,12 +54,7 @@ impl Lattice<'_> {
         self.patch_start(self.base.patches.len() as u32)
     }
 
-    /// The point `along` a side of a patch. Sides are numbered `4 * patch + k`.
-    #[inline(always)]
-    fn on_side(self, side: u32, along: u32) -> u32 {
-        self.side_line(side).at(along)
-    }
-
+    /// The row along a side of a patch. Sides are numbered `4 * patch + k`.
     #[inline(always)]
     fn side_line(self, side: u32) -> Line {
         let (words, k, cells) = (&self.base.patches[side as usize / 4], side as usize % 4, self.cells);
@@ -87,8 +82,8 @@ impl Lattice<'_> {
         };
         let origin = (self.patch_start(side / 4) + j * row + i).wrapping_sub(cells);
         Line {
-            first: self.on_side(turn(3), cells - depth),
-            last: self.on_side(turn(1), depth),
+            first: self.side_line(turn(3)).at(cells - depth),
+            last: self.side_line(turn(1)).at(depth),
             origin,
             stride,
             cells,

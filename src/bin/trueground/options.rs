@@ -13,6 +13,9 @@ use trueground::{Backend, Diagonals, Heightfield, Verify};
 use crate::axes::{Axes, Up};
 use crate::output::tell;
 
+/// Below this many points or faces, `--backend auto` does not look for a GPU.
+const SMALL_JOB: f64 = 100_000.0;
+
 /// Flags that contradict each other or the command.
 #[derive(Debug)]
 pub struct Usage(pub String);
@@ -179,7 +182,7 @@ impl ComputeArgs {
     /// `auto` does not open a GPU for a job that the CPU finishes before one would be open.
     pub fn open(&self, items: f64) -> Result<Backend> {
         let backend = match self.backend {
-            BackendName::Auto if items >= 100_000.0 => Backend::auto(),
+            BackendName::Auto if items >= SMALL_JOB => Backend::auto(),
             BackendName::Auto | BackendName::Cpu => Backend::cpu(),
             BackendName::Gpu => Backend::gpu()?,
         };

@@ -2,7 +2,7 @@
 
 use super::Dialect;
 use super::record::{Record, comment};
-use crate::io::text::number;
+use crate::io::text::{is_number, number};
 
 /// In order of preference, where the evidence is level.
 const DELIMITERS: [u8; 5] = *b"\t;,| ";
@@ -71,8 +71,7 @@ impl Layout {
         };
         let decimal =
             dialect.decimal.or_else(|| decimal_mark(cells(true))).or_else(|| decimal_mark(cells(false)));
-        let is_label =
-            |cell: &[u8]| !cell.is_empty() && number(cell, b'.').or_else(|| number(cell, b',')).is_none();
+        let is_label = |cell: &[u8]| !cell.is_empty() && !is_number(cell);
         let starts_with_label =
             !is_known(0) || (reading.named.is_none() && rows().any(|row| is_label(row.record.cell(0))));
         // Whether the comments just above the first row are rows is decided as they are read.

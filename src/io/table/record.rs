@@ -67,9 +67,7 @@ impl Record {
 
     /// How many cells are numbers, with either decimal mark.
     pub fn numbers(&self) -> usize {
-        self.cells()
-            .filter(|cell| text::number(cell, b'.').or_else(|| text::number(cell, b',')).is_some())
-            .count()
+        self.cells().filter(|cell| text::is_number(cell)).count()
     }
 }
 
