@@ -110,6 +110,15 @@ impl Backend {
         Self { gpu: Some(Arc::new(gpu)), ..Self::cpu() }
     }
 
+    /// How many items to take through several queries at a time: few enough for the cache, and enough for all threads.
+    pub(crate) fn batch_in_cache(&self) -> usize {
+        match (&self.gpu, self.cpu.threads()) {
+            (Some(_), _) => usize::MAX,
+            (None, 1) => 512,
+            (None, threads) => 2048 * threads,
+        }
+    }
+
     pub(crate) fn without_gpu(&self) -> Self {
         Self { verify: self.verify, ..Self::on(self.cpu) }
     }

@@ -1,9 +1,12 @@
 //! Batches of queries with room for their answers, as every backend takes them. The slices of each have one length.
 
+use std::sync::OnceLock;
+
 use crate::answer::{Height, Normals};
 use crate::hit::{Contact, Hit, NoHit};
 use crate::particle::{Collision, Particle};
 use crate::query::{Probe, Segment};
+use crate::touch::Touch;
 
 /// Plain heights on a grid, which have the fastest path.
 pub(crate) struct Batch<'a> {
@@ -42,10 +45,56 @@ pub(crate) enum Sightings<'a> {
     AreClear(&'a mut [bool]),
 }
 
+/// Particles that are moved where they lie.
+pub(crate) struct Swarm<'a> {
+    pub particles: &'a mut [Particle],
+    pub radii: Option<&'a [f32]>,
+    pub touches: Option<&'a mut [Touch]>,
+}
+
+/// Particles that are moved in a copy, so that the batch can fail or be checked.
 pub(crate) struct Collisions<'a> {
     pub before: &'a [Particle],
+    pub radii: Option<&'a [f32]>,
     pub rule: Collision,
-    pub after: &'a mut [Particle],
+    pub after: Vec<Particle>,
+    pub touches: Vec<Touch>,
+    /// Without these, only a touch's flags count.
+    pub has_details: bool,
+    /// All that a shader reads and writes, made when one first needs it.
+    pub words: OnceLock<Vec<u32>>,
+}
+
+impl Swarm<'_> {
+    #[inline]
+    pub fn rule_of(&self, index: usize, rule: Collision) -> Collision {
+        self.radii.map_or(rule, |radii| rule.with_radius(radii[index]))
+    }
+
+    #[inline]
+    pub fn tell(&mut self, index: usize, touch: Touch) {
+        if let Some(touches) = &mut self.touches {
+            touches[index] = touch;
+        }
+    }
+}
+
+impl<'a> Collisions<'a> {
+    pub fn new(before: &'a [Particle], radii: Option<&'a [f32]>, rule: Collision, has_details: bool) -> Self {
+        let (after, touches) = (before.to_vec(), vec![Touch::default(); before.len()]);
+        Self { before, radii, rule, after, touches, has_details, words: OnceLock::new() }
+    }
+
+    pub fn rule_of(&self, index: usize) -> Collision {
+        self.radii.map_or(self.rule, |radii| self.rule.with_radius(radii[index]))
+    }
+
+    /// Whether one result has these bits, as far as it was asked for.
+    pub fn has(&self, index: usize, (particle, touch): (Particle, Touch)) -> bool {
+        let asked = |touch: Touch| if self.has_details { touch } else { touch.brief() };
+        bytemuck::bytes_of(&self.after[index]) == bytemuck::bytes_of(&particle)
+            && asked(self.touches[index]) == asked(touch)
+    }
 }
 
 impl Drops<'_> {

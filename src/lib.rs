@@ -52,6 +52,7 @@ mod random;
 mod range;
 mod report;
 mod request;
+mod touch;
 
 mod engine;
 mod field;
@@ -96,7 +97,7 @@ pub use ground::Ground;
 pub use hit::{Contact, Hit, Impact, NoHit};
 pub use mesh::TriMesh;
 pub use parry::ParryLayout;
-pub use particle::{Collision, Particle};
+pub use particle::{Collision, Particle, PerParticle};
 pub use pending::Pending;
 pub use query::{Probe, Segment};
 pub use range::MAX_MAGNITUDE;
@@ -105,10 +106,11 @@ pub use report::{Mismatch, Processor, Report};
 pub use sphere::Sphere;
 pub use subdiv::{Boundary, Cage, CreaseMethod, LinearUvs};
 pub use terrain::{Clamp, Terrain};
+pub use touch::Touch;
 pub use verify::Verify;
 
 /// Changes whenever any result changes by a bit. Lockstep games and baked data can depend on it.
-pub const NUMERICS_VERSION: u32 = 1;
+pub const NUMERICS_VERSION: u32 = 2;
 
 // Losing either trait would break users, under any set of features.
 const _: () = {

@@ -26,6 +26,8 @@ pub struct Report {
     pub processor: Processor,
     /// How many queries of a GPU batch would have run too long for a shader, and were answered by the CPU.
     pub finished_on_cpu: u64,
+    /// How many particles the ground left no room for: see [`Touch::is_crushed`](crate::Touch::is_crushed).
+    pub crushed: u64,
     /// How many results were checked.
     pub checked: u64,
     /// How many of those failed.
@@ -61,6 +63,7 @@ impl Report {
             self.processor = other.processor;
         }
         self.finished_on_cpu += other.finished_on_cpu;
+        self.crushed += other.crushed;
         self.checked += other.checked;
         self.mismatches += other.mismatches;
         let theirs = other.first_mismatch.map(|first| Mismatch { index: first.index + start, ..first });

@@ -11,7 +11,6 @@ use crate::particle::Collision;
 use crate::query::{Probe, Segment};
 
 /// The place of a field that is not there.
-#[cfg(feature = "wgpu_31")]
 pub(crate) const ABSENT: u32 = u32::MAX;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -22,11 +21,13 @@ pub(crate) enum Entry {
     Rays,
     Sweeps,
     Collide,
+    /// As `Collide`, on ground that has a last pose.
+    Carry,
 }
 
 impl Entry {
-    pub const ALL: [Self; 6] =
-        [Self::Heights, Self::Contacts, Self::Spheres, Self::Rays, Self::Sweeps, Self::Collide];
+    pub const ALL: [Self; 7] =
+        [Self::Heights, Self::Contacts, Self::Spheres, Self::Rays, Self::Sweeps, Self::Collide, Self::Carry];
 }
 
 #[derive(Clone, Copy)]
@@ -54,11 +55,16 @@ pub(crate) struct Options {
     pub offset: f32,
     pub restitution: f32,
     pub friction: f32,
-    pub sticks: u32,
+    pub response: u32,
+    pub water: f32,
+    pub is_two_sided: u32,
     /// From `answer_at`.
     pub position_at: u32,
     pub velocity_at: u32,
     pub impacts_at: u32,
+    pub radius_at: u32,
+    pub touch_at: u32,
+    pub touch_words: u32,
 }
 
 impl Request {
@@ -97,14 +103,24 @@ impl Request {
         Self::casts(segments.iter().any(|segment| segment.radius > 0.0), with_details)
     }
 
-    /// In place, on the layout of a [`Particle`](crate::Particle).
-    pub fn collisions(Collision { radius, restitution, friction, sticks }: Collision) -> Self {
-        let options = Options { radius, restitution, friction, sticks: sticks.into(), ..Options::default() };
-        Self::new(
-            Entry::Collide,
-            [10, 10],
-            Options { position_at: 3, velocity_at: 6, impacts_at: 9, ..options },
-        )
+    /// In place, on a [`Particle`](crate::Particle), the first `touch_words` of its touch and perhaps its radius.
+    pub fn collisions(rule: Collision, touch_words: u32, has_radii: bool) -> Self {
+        let options = Options {
+            radius: rule.radius,
+            restitution: rule.restitution,
+            friction: rule.friction,
+            response: rule.response as u32,
+            water: rule.water,
+            is_two_sided: rule.is_two_sided.into(),
+            position_at: 3,
+            velocity_at: 6,
+            impacts_at: 9,
+            touch_at: 10,
+            touch_words,
+            radius_at: if has_radii { 10 + touch_words } else { ABSENT },
+            ..Options::default()
+        };
+        Self::new(Entry::Collide, [10 + touch_words + u32::from(has_radii); 2], options)
     }
 
     /// Whether it needs what is built on first use: a grid's pyramid, or a mesh's rings.
@@ -192,14 +208,29 @@ impl Wire for Casts<'_> {
 
 impl Wire for Collisions<'_> {
     fn request(&self) -> Request {
-        Request::collisions(self.rule)
+        Request::collisions(self.rule, if self.has_details { 8 } else { 1 }, self.radii.is_some())
     }
 
     fn queries(&self) -> &[u32] {
-        must_cast_slice(self.before)
+        self.words.get_or_init(|| {
+            let options = self.request().options;
+            let mut words = vec![0; self.before.len() * options.query_stride as usize];
+            for (index, words) in words.chunks_exact_mut(options.query_stride as usize).enumerate() {
+                fill(words, must_cast_slice(&self.before[index..=index]));
+                if let Some(radii) = self.radii {
+                    words[options.radius_at as usize] = radii[index].to_bits();
+                }
+            }
+            words
+        })
     }
 
     fn receive(&mut self, start: usize, words: &[u32]) {
-        fill(&mut self.after[start..], words);
+        let Options { answer_stride, touch_at, touch_words, .. } = self.request().options;
+        for (index, words) in (start..).zip(words.chunks_exact(answer_stride as usize)) {
+            let (particle, rest) = words.split_at(touch_at as usize);
+            fill(&mut self.after[index..], particle);
+            fill(&mut self.touches[index..], &rest[..touch_words as usize]);
+        }
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use crate::error::{Error, Result};
-use crate::field::Edit;
+use crate::field::{Edit, Heightfield};
 use crate::ground::Ground;
 use crate::index::{Bvh, Pyramid};
 use crate::kernel::grid::Grid;
@@ -23,6 +23,21 @@ pub(crate) struct Scene {
     atlas: OnceLock<Atlas>,
 }
 
+/// The ground as it is, and as it was when the frame began if it has moved since.
+#[derive(Clone, Copy)]
+pub(crate) struct Poses<'a> {
+    pub now: &'a Scene,
+    pub last: Option<LastPose<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct LastPose<'a> {
+    pub scene: &'a Scene,
+    pub frame_rate: f32,
+    /// Of a grid, the first and the last line along x and z of the part that has moved.
+    pub cells: [[u32; 2]; 2],
+}
+
 pub(crate) enum AnyTree<'a> {
     Grid(GridTree<'a>),
     Mesh(MeshTree<'a>),
@@ -35,6 +50,18 @@ impl Scene {
         let scene = Self { ground, pyramid, bvh, rings, atlas };
         scene.tree(Isa::SCALAR);
         scene
+    }
+
+    /// A copy whose index has the same nodes.
+    pub fn twin(&self) -> Self {
+        let (rings, atlas) = Default::default();
+        Self {
+            ground: self.ground.clone(),
+            pyramid: self.pyramid.clone(),
+            bvh: self.bvh.clone(),
+            rings,
+            atlas,
+        }
     }
 
     #[inline]
@@ -58,13 +85,24 @@ impl Scene {
         let Ground::Grid(field) = &mut self.ground else { return Err(Error::input(MESH_IS_NOT_EDITED)) };
         field.apply(edit)?;
         if edit.is_of_samples() {
-            self.pyramid
-                .get_mut()
-                .into_iter()
-                .for_each(|pyramid| pyramid.refresh(field, field.cells_touched_by(edit)));
-            self.atlas.take();
+            self.refresh(edit);
         }
         Ok(())
+    }
+
+    /// Takes the samples in an edit's rectangle from its twin, bit for bit.
+    pub fn copy_samples(&mut self, twin: &Heightfield, edit: &Edit) {
+        if let Ground::Grid(field) = &mut self.ground {
+            field.copy_samples(twin, edit);
+            self.refresh(edit);
+        }
+    }
+
+    fn refresh(&mut self, edit: &Edit) {
+        if let (Ground::Grid(field), Some(pyramid)) = (&self.ground, self.pyramid.get_mut()) {
+            pyramid.refresh(field, field.cells_touched_by(edit));
+        }
+        self.atlas.take();
     }
 
     /// Gives a mesh's vertices new positions.

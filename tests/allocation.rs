@@ -47,6 +47,7 @@ fn warm_cpu_calls_do_not_allocate() {
             let (is_grid, mut terrain) =
                 (matches!(ground, Ground::Grid(_)), Terrain::new(ground, &backend).unwrap());
             let searches = || {
+                terrain.begin_frame(0.01).unwrap();
                 if is_grid {
                     terrain.edit(Edit::heights([3, 3], [2, 2], &[1.0; 4])).unwrap();
                 }

@@ -2,9 +2,10 @@
 
 use glam::camera::rh::{proj, view};
 use glam::{Mat4, Vec3};
+use trueground::Ground;
 use trueground::wgpu_31::wgpu::{self, PrimitiveTopology};
 
-use crate::simulation::{SIDE, Simulation, bind};
+use crate::simulation::{Simulation, bind};
 
 const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 const SKY: wgpu::Color = wgpu::Color { r: 0.02, g: 0.025, b: 0.04, a: 1.0 };
@@ -57,15 +58,24 @@ impl Renderer {
                 multiview_mask: None,
                 cache: None,
             });
-            let bindings = bind(device, &pipeline.get_bind_group_layout(0), &[(0, &camera), source]);
+            let bindings = bind(
+                device,
+                &pipeline.get_bind_group_layout(0),
+                &[(0, &camera), source, (4, &simulation.forecast)],
+            );
             (pipeline, bindings, count)
+        };
+        let triangles = match simulation.terrain.ground() {
+            Ground::Grid(field) => 2 * field.size().map(|side| side - 1).iter().product::<u32>(),
+            Ground::Mesh(mesh) => mesh.triangles().len() as u32,
+            _ => 0,
         };
         let draws = [
             draw(
                 ["ground_vertex", "ground_colour"],
                 PrimitiveTopology::TriangleList,
                 (1, &simulation.ground),
-                6 * (SIDE - 1).pow(2),
+                3 * triangles,
             ),
             draw(
                 ["drop_vertex", "drop_colour"],
@@ -77,11 +87,15 @@ impl Renderer {
         Self { camera, draws, depth: None }
     }
 
-    pub fn draw(&mut self, Simulation { device, queue, .. }: &Simulation, picture: &wgpu::Texture) {
-        let lens =
-            proj::directx::perspective(0.6, picture.width() as f32 / picture.height() as f32, 10.0, 1000.0);
-        let camera: Mat4 =
-            lens * view::look_at_mat4(Vec3::new(128.0, 190.0, 400.0), Vec3::new(128.0, 5.0, 145.0), Vec3::Y);
+    pub fn draw(&mut self, simulation: &Simulation, picture: &wgpu::Texture) {
+        let Simulation { device, queue, weather, .. } = simulation;
+        simulation.upload();
+        let (middle, width) = (weather.low.midpoint(weather.high), weather.width);
+        let aspect = picture.width() as f32 / picture.height() as f32;
+        let (eye, aim) =
+            (middle + width * Vec3::new(0.25, 0.8, 1.15), middle + width * Vec3::new(0.0, -0.04, 0.05));
+        let camera: Mat4 = proj::directx::perspective(0.6, aspect, 0.04 * width, 4.0 * width)
+            * view::look_at_mat4(eye, aim, Vec3::Y);
         queue.write_buffer(&self.camera, 0, bytemuck::bytes_of(&camera));
         self.depth.take_if(|depth| depth.size() != picture.size());
         let depth = self.depth.get_or_insert_with(|| target(device, DEPTH, picture.size()));

@@ -9,24 +9,25 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::{Window, WindowId};
 
+use crate::Setting;
 use crate::renderer::Renderer;
 use crate::simulation::Simulation;
 
-pub fn run(particles: u32) -> Result<()> {
-    let mut app = App { particles, view: None, outcome: Ok(()) };
+pub fn run(setting: Setting) -> Result<()> {
+    let mut app = App { setting, view: None, outcome: Ok(()) };
     EventLoop::new().context("no window can be opened; try --png rain.png")?.run_app(&mut app)?;
     app.outcome
 }
 
 struct App {
-    particles: u32,
+    setting: Setting,
     view: Option<View>,
     outcome: Result<()>,
 }
 
 impl ApplicationHandler for App {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        self.outcome = View::new(events, self.particles).map(|view| self.view = Some(view));
+        self.outcome = View::new(events, self.setting.clone()).map(|view| self.view = Some(view));
         if self.outcome.is_err() {
             events.exit();
         }
@@ -55,7 +56,7 @@ struct View {
 }
 
 impl View {
-    fn new(events: &ActiveEventLoop, particles: u32) -> Result<Self> {
+    fn new(events: &ActiveEventLoop, setting: Setting) -> Result<Self> {
         let window = Arc::new(events.create_window(Window::default_attributes().with_title("rain"))?);
         let display = Box::new(events.owned_display_handle());
         let instance =
@@ -65,7 +66,7 @@ impl View {
         let adapter = pollster::block_on(instance.request_adapter(&wanted))?;
         let configuration =
             surface.get_default_config(&adapter, 1, 1).context("the adapter cannot draw in a window")?;
-        let simulation = Simulation::new(&adapter, particles)?;
+        let simulation = Simulation::new(&adapter, setting)?;
         let renderer = Renderer::new(&simulation, configuration.format);
         let mut view = Self { window, surface, configuration, simulation, renderer };
         view.configure();
@@ -81,7 +82,8 @@ impl View {
     fn frame(&mut self) -> Result<()> {
         match self.surface.get_current_texture() {
             CurrentSurfaceTexture::Success(picture) | CurrentSurfaceTexture::Suboptimal(picture) => {
-                self.simulation.step()?;
+                self.simulation.fall()?;
+                self.simulation.collide()?;
                 self.renderer.draw(&self.simulation, &picture.texture);
                 self.simulation.queue.present(picture);
             }

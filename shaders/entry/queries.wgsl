@@ -21,11 +21,16 @@ struct Options {
     offset: f32,
     restitution: f32,
     friction: f32,
-    sticks: u32,
+    response: u32,
+    water: f32,
+    is_two_sided: u32,
     // From answer_at.
     position_at: u32,
     velocity_at: u32,
     impacts_at: u32,
+    radius_at: u32,
+    touch_at: u32,
+    touch_words: u32,
 }
 
 struct Parameters {
@@ -79,26 +84,6 @@ fn rays(@builtin(global_invocation_id) id: vec3<u32>) {
 fn sweeps(@builtin(global_invocation_id) id: vec3<u32>) {
     if begins(id.x) {
         store_hit(id.x, tg_first_contact(segment(id.x), options.answer_words == 1u, true));
-    }
-}
-
-@compute @workgroup_size(128)
-fn collide(@builtin(global_invocation_id) id: vec3<u32>) {
-    if !begins(id.x) {
-        return;
-    }
-    let at = answer_at(id.x);
-    var particle = TgParticle(three(options.query_at + id.x * options.query_stride), load(at + options.position_at), vec3(0u), 0u);
-    if options.velocity_at != ABSENT {
-        particle.velocity = load(at + options.velocity_at);
-    }
-    particle = tg_collide(particle, TgCollision(options.radius, options.restitution, options.friction, options.sticks != 0u));
-    store_three(at + options.position_at, particle.position);
-    if options.velocity_at != ABSENT {
-        store_three(at + options.velocity_at, particle.velocity);
-    }
-    if options.impacts_at != ABSENT {
-        answers[at + options.impacts_at] = select(particle.impacts, TG_UNFINISHED, tg_is_unfinished);
     }
 }
 

@@ -1,101 +1,160 @@
-// Takes a particle from where it was toward where it would be, turning it at each impact.
+// One step of one particle over any ground, from a start that is in the open to an end that is.
 // Twin of src/kernel/collide.rs.
 
-// The most casts in one step. A particle that needs more stays at the last place that was seen to be free.
-const TG_MOST_CASTS = 5u;
+// What tg_collide has come to. Its one loop asks whether a position is sunk at each of these.
+const TG_ON_LAST_POSE = 0u;
+const TG_AT_START = 1u;
+const TG_AT_END = 2u;
 
-struct TgParticle {
-    previous: vec3<u32>,
-    position: vec3<u32>,
-    velocity: vec3<u32>,
-    impacts: u32,
-}
-
-struct TgCollision {
+struct TgGlider {
+    previous: vec3<f32>,
+    position: vec3<f32>,
+    velocity: vec3<f32>,
     radius: f32,
-    restitution: f32,
-    friction: f32,
-    sticks: bool,
+    // The largest coordinate of the step.
+    travel: f32,
 }
 
-fn tg_collide(particle: TgParticle, rule: TgCollision) -> TgParticle {
-    let largest = max(max(particle.previous << vec3(1u), particle.position << vec3(1u)), particle.velocity << vec3(1u));
-    if any(largest > vec3(bitcast<u32>(TG_FARTHEST_START) << 1u)) {
-        return TgParticle(particle.previous, particle.position, particle.velocity, 0u);
+// Whether every coordinate is one that the kernels take.
+fn tg_is_in_range(bits: vec3<u32>) -> bool {
+    return all((bits << vec3(1u)) <= vec3(bitcast<u32>(TG_FARTHEST_START) << 1u));
+}
+
+// Whether a step from this height might meet the water.
+fn tg_is_near_water(y: f32, glider: TgGlider, level: f32) -> bool {
+    let reach = tg_add(tg_mul(tg_add(glider.travel, glider.radius), 2.0), tg_add(tg_mul(abs(level), 0x1p-20f), 0x1p-36f));
+    return abs(tg_sub(y, level)) <= reach;
+}
+
+// Whether it stays over all of the ground.
+fn tg_is_aloft(glider: TgGlider, moving: TgMoving) -> bool {
+    var bounds = tg_ground_bounds();
+    var turning = 0.0;
+    if moving.has_moved {
+        tg_reads_last_pose = true;
+        bounds = tg_joined(bounds, tg_ground_bounds());
+        tg_reads_last_pose = false;
+        turning = tg_mul(tg_largest_magnitude(tg_size(bounds)), TG_TURNING);
     }
-    var start = tg_flushed(bitcast<vec3<f32>>(particle.previous));
-    var end = tg_flushed(bitcast<vec3<f32>>(particle.position));
-    var velocity = tg_flushed(bitcast<vec3<f32>>(particle.velocity));
-    var free = start;
-    var radius = rule.radius;
-    var may_lift = true;
-    var impacts = 0u;
-    for (var casts = 0u; casts < TG_MOST_CASTS && !tg_is_unfinished; casts++) {
-        let segment = TgSegment(bitcast<vec3<u32>>(start), bitcast<u32>(radius), bitcast<vec3<u32>>(end), false);
-        let hit = tg_first_contact(segment, false, true);
-        if tg_is_unfinished {
-            break;
-        } else if tg_is_finite(hit.t) {
-            let point = tg_flushed(hit.point);
-            let normal = select(hit.normal, tg_reversed(hit.normal), tg_dot(hit.normal, tg_minus(end, start)) > 0.0);
-            free = start;
-            velocity = tg_rebound(velocity, normal, rule);
-            may_lift = false;
-            let gap = tg_skin(point, start, rule.radius);
-            let back = tg_minus(start, point);
-            end = tg_plus(tg_plus(point, tg_times(normal, gap)), tg_rebound(tg_minus(end, point), normal, rule));
-            // It leaves the surface by the way that it came. Any other might lead through a wall at a sharp corner.
-            if gap < tg_dot(back, normal) {
-                start = tg_plus(point, tg_times(back, tg_divide(gap, tg_dot(back, normal))));
-            }
-            impacts++;
-        } else if hit.t == TG_STARTS_INSIDE && may_lift {
-            // The ground has risen round it, or it was put there.
-            let lift = vec3(0.0, tg_lifted(start, radius), 0.0);
-            start = tg_plus(start, lift);
-            end = tg_plus(end, lift);
-            free = start;
-            may_lift = false;
-        } else if hit.t == TG_STARTS_INSIDE && impacts == 0u {
-            // A sphere that does not fit goes on as a point, so that at least its centre passes through nothing.
-            radius = 0.0;
-        } else {
-            free = select(free, end, hit.t == TG_CLEAR);
-            break;
+    let zone = tg_zone(bounds, tg_add(glider.travel, glider.radius));
+    let needed = tg_add(tg_add(tg_add(glider.radius, turning), tg_add(zone, zone)), tg_overhang());
+    return tg_sub(min(glider.previous.y, glider.position.y), bounds[1].y) > needed;
+}
+
+fn tg_collide(glider: TgGlider, moving: TgMoving, rule: TgCollision) -> TgOutcome {
+    let is_dry = !tg_is_near_water(glider.previous.y, glider, rule.water);
+    if is_dry && tg_is_aloft(glider, moving) {
+        return TgOutcome();
+    }
+    if is_dry {
+        let glided = tg_short_cut(glider, moving, rule);
+        if glided.is_settled {
+            return glided.outcome;
         }
     }
-    return TgParticle(particle.previous, bitcast<vec3<u32>>(free), bitcast<vec3<u32>>(velocity), impacts);
-}
 
-// A motion after the impact.
-fn tg_rebound(motion: vec3<f32>, normal: vec3<f32>, rule: TgCollision) -> vec3<f32> {
-    let inward = tg_negated(tg_dot(motion, normal));
-    if rule.sticks || inward <= 0.0 {
-        return select(motion, vec3(0.0), rule.sticks);
+    var outcome = TgOutcome(true, glider.previous, glider.velocity, 0u, vec3(0.0), vec3(0.0), 0u, false);
+    var end = glider.position;
+    var travel = glider.travel;
+    var stage = select(TG_AT_START, TG_ON_LAST_POSE, moving.has_moved);
+    var is_nudged = false;
+    var is_dropped = false;
+    while !tg_is_unfinished {
+        tg_reads_last_pose = moving.has_moved && stage == TG_ON_LAST_POSE;
+        let at = select(outcome.position, tg_step.outcome.position, stage == TG_AT_END);
+        let sunk = tg_sunk(at, rule.is_two_sided || tg_reads_last_pose);
+        tg_reads_last_pose = false;
+        if moving.has_moved && stage == TG_ON_LAST_POSE {
+            let start = select(at, sunk.lifted, sunk.is_sunk);
+            let carried = tg_carry(TgLeg(start, tg_minus(end, start), vec3(0.0), glider.radius, travel, false), rule.water);
+            outcome.position = carried.vector;
+            outcome.is_crushed = carried.is_set;
+            stage = TG_AT_START;
+            continue;
+        } else if stage == TG_AT_START {
+            // A start that has been carried is on its right side, whatever the height formula says.
+            let is_lifted = sunk.is_sunk && (!moving.has_moved || sunk.distance == TG_NOWHERE);
+            if is_lifted && sunk.is_buried && rule.response == TG_REPORT {
+                return TgOutcome(true, at, glider.velocity, 1u, sunk.lifted, sunk.normal, sunk.triangle, outcome.is_crushed);
+            } else if is_lifted {
+                outcome.position = sunk.lifted;
+                end = tg_plus(end, tg_minus(sunk.lifted, at));
+            }
+            travel = max(travel, tg_largest_magnitude(tg_minus(end, outcome.position)));
+            tg_begin_step(outcome, end, glider.radius, travel);
+            tg_step.was_lifted = is_lifted;
+            stage = TG_AT_END;
+        } else if !sunk.is_sunk || rule.response == TG_REPORT {
+            break;
+        } else if !is_nudged && sunk.distance < tg_mul(4.0, sunk.skin) {
+            // The height formula is out, by rounding.
+            tg_nudge_step(tg_times(sunk.normal, tg_mul(4.0, sunk.skin)));
+            is_nudged = true;
+        } else if !is_dropped {
+            // It has gone round a rim, to where the ground is solid. So it falls past that instead.
+            outcome.velocity = vec3(0.0, glider.velocity.y, 0.0);
+            tg_begin_step(outcome, vec3(outcome.position.x, end.y, outcome.position.z), glider.radius, travel);
+            is_nudged = false;
+            is_dropped = true;
+        } else {
+            outcome.velocity = vec3(0.0);
+            return outcome;
+        }
+        tg_run(moving, rule);
     }
-    let along = tg_plus(motion, tg_times(normal, inward));
-    let outward = tg_flush(tg_mul(rule.restitution, inward));
-    let speed = tg_root(tg_dot(along, along));
-    let braking = tg_flush(tg_mul(rule.friction, tg_add(inward, outward)));
-    let kept = select(0.0, tg_divide(tg_sub(speed, braking), speed), braking < speed);
-    return tg_plus(tg_times(along, kept), tg_times(normal, outward));
+    outcome = tg_step.outcome;
+    outcome.is_changed = outcome.impacts > 0u || outcome.is_crushed || is_dropped || any(outcome.position != glider.position);
+    return outcome;
 }
 
-// The gap that is left, so that the rounding of this cast cannot start the next one inside.
-fn tg_skin(point: vec3<f32>, start: vec3<f32>, radius: f32) -> f32 {
-    let travel = tg_largest_magnitude(tg_minus(point, start));
-    return tg_add(tg_add(tg_mul(tg_largest_magnitude(point), 0x1p-21f), tg_mul(tg_add(travel, radius), 0x1p-18f)), 0x1p-24f);
+// A position that is under the ground, or that is on a floor by the height formula but not by the floor's plane.
+struct TgSunk {
+    is_sunk: bool,
+    is_buried: bool,
+    // A skin above that surface.
+    lifted: vec3<f32>,
+    // Toward the position, or if it is well under the ground, up.
+    normal: vec3<f32>,
+    // From the plane, or TG_NOWHERE if it is truly under the ground.
+    distance: f32,
+    skin: f32,
+    triangle: u32,
 }
 
-// How far a position must rise to rest on the nearest floor, and a little more.
-fn tg_lifted(position: vec3<f32>, radius: f32) -> f32 {
+fn tg_sunk(position: vec3<f32>, is_two_sided: bool) -> TgSunk {
     let column = tg_bracket(bitcast<vec3<u32>>(position));
-    let is_buried = tg_floor_height(column) == TG_NOTHING_BELOW;
-    let ceiling = vec3(position.x, select(position.y, column.roof.key, is_buried), position.z);
-    var landed = bitcast<u32>(ceiling.y);
-    if radius > 0.0 {
-        landed = tg_land_sphere(bitcast<vec3<u32>>(ceiling), radius).height;
+    let is_buried = column.floor.key == TG_NOWHERE;
+    var found = column.floor;
+    var height = tg_flush(tg_negated(found.key));
+    if is_buried {
+        found = column.roof;
+        height = tg_flush(found.key);
     }
-    let rest = max(tg_flush(bitcast<f32>(select(bitcast<u32>(position.y), landed, tg_is_finite(landed)))), position.y);
-    return tg_flush(tg_add(tg_sub(rest, position.y), tg_skin(vec3(position.x, rest, position.z), position, radius)));
+    if is_buried && (is_two_sided || found.key == TG_NOWHERE) {
+        return TgSunk();
+    }
+    let corners = tg_corners_of(found);
+    let bounds = tg_bounds_of(corners);
+    if tg_sub(position.y, height) > tg_zone(bounds, 0.0) {
+        return TgSunk();
+    }
+    let face = tg_face_from(position, corners);
+    let up = tg_upward(face.normal);
+    let above = select(face.distance, tg_negated(face.distance), tg_up(face) < 0.0);
+    if !is_buried && (above > face.doubt || !face.has_area) {
+        return TgSunk();
+    }
+    let skin = tg_skin(up, bounds, 0.0);
+    let upright = max(up.y, 0x1p-10f);
+    let on_plane = select(min(tg_sub(position.y, tg_divide(above, upright)), bounds[1].y), height, is_buried);
+    let y = tg_flush(tg_add(max(max(on_plane, height), bounds[0].y), tg_divide(skin, upright)));
+    let is_just_under = above < 0.0 && tg_negated(above) < tg_mul(4.0, skin) && !is_buried;
+    let distance = select(abs(above), TG_NOWHERE, is_buried && above < 0.0);
+    return TgSunk(true, is_buried, vec3(position.x, y, position.z), select(up, tg_reversed(up), is_just_under), distance, skin, found.triangle);
+}
+
+struct TgGlided {
+    // Unless this is set, the rest means nothing.
+    is_settled: bool,
+    outcome: TgOutcome,
 }

@@ -35,6 +35,23 @@ fn tg_cross(a: vec3<f32>, b: vec3<f32>) -> vec3<f32> {
     return vec3(tg_determinant(a.yz, b.yz), tg_determinant(a.zx, b.zx), tg_determinant(a.xy, b.xy));
 }
 
+// For vectors that are nowhere near parallel, so that little cancels.
+fn tg_plain_cross(a: vec3<f32>, b: vec3<f32>) -> vec3<f32> {
+    return tg_flushed(vec3(
+        tg_sub(tg_mul(a.y, b.z), tg_mul(a.z, b.y)),
+        tg_sub(tg_mul(a.z, b.x), tg_mul(a.x, b.z)),
+        tg_sub(tg_mul(a.x, b.y), tg_mul(a.y, b.x)),
+    ));
+}
+
+fn tg_length(a: vec3<f32>) -> f32 {
+    return tg_root(tg_dot(a, a));
+}
+
+fn tg_over(a: vec3<f32>, divisor: f32) -> vec3<f32> {
+    return vec3(tg_divide(a.x, divisor), tg_divide(a.y, divisor), tg_divide(a.z, divisor));
+}
+
 // The same direction with its largest coordinate near 1. Scaling by a power of two rounds nothing.
 fn tg_rescaled(a: vec3<f32>) -> vec3<f32> {
     return tg_times(a, tg_power_below(tg_largest_magnitude(a))[1]);
@@ -43,8 +60,7 @@ fn tg_rescaled(a: vec3<f32>) -> vec3<f32> {
 // Zero stays zero.
 fn tg_unit(a: vec3<f32>) -> vec3<f32> {
     let scaled = tg_rescaled(a);
-    let size = max(tg_root(tg_dot(scaled, scaled)), 1.0);
-    return vec3(tg_divide(scaled.x, size), tg_divide(scaled.y, size), tg_divide(scaled.z, size));
+    return tg_over(scaled, max(tg_length(scaled), 1.0));
 }
 
 fn tg_reversed(a: vec3<f32>) -> vec3<f32> {

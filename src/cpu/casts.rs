@@ -1,13 +1,11 @@
-//! Feeds batches of segments and particles through the cast kernel.
+//! Feeds batches of segments through the cast kernel.
 
 use super::grid_casts::across_grid;
 use super::{Cpu, Split};
 use crate::batch::{Casts, Sightings};
 use crate::hit::Hit;
 use crate::kernel::cast::cast;
-use crate::kernel::collide::collide;
 use crate::kernel::lanes::{Isa, Kernel, Lanes};
-use crate::particle::{Collision, Particle};
 use crate::query::Segment;
 use crate::scene::{AnyTree, Scene};
 
@@ -21,33 +19,6 @@ impl Cpu {
         let mut hit = Hit::default();
         self.isa.run_narrow(OneCast { tree: &scene.tree(self.isa), segment, any: !details, hit: &mut hit });
         hit
-    }
-
-    /// `watch` sees each cast, for verification.
-    pub fn collide_one(
-        self,
-        scene: &Scene,
-        particle: Particle,
-        rule: Collision,
-        watch: &mut dyn FnMut(&Segment, Hit),
-    ) -> Particle {
-        let cast = |segment: &Segment| {
-            let hit = self.cast_one(scene, segment, true);
-            watch(segment, hit);
-            hit.get()
-        };
-        match scene.tree(self.isa) {
-            AnyTree::Grid(tree) => collide(&tree, particle, rule, cast),
-            AnyTree::Mesh(tree) => collide(&tree, particle, rule, cast),
-        }
-    }
-
-    pub fn collisions(self, scene: &Scene, particles: &mut [Particle], rule: Collision) {
-        self.for_each(particles, GRAIN, |particles| {
-            particles
-                .iter_mut()
-                .for_each(|particle| *particle = self.collide_one(scene, *particle, rule, &mut |_, _| ()));
-        });
     }
 
     pub fn casts(self, scene: &Scene, casts: Casts) {

@@ -1,5 +1,6 @@
 //! Feeds batches of positions through the drop kernel.
 
+use super::grid_contacts::Contacts;
 use super::mesh_drops::onto_mesh;
 use super::{Cpu, Split};
 use crate::answer::{Height, Miss};
@@ -7,6 +8,7 @@ use crate::batch::{Batch, Drops, Landings, Positions};
 use crate::field::Heightfield;
 use crate::hit::Contact;
 use crate::kernel::drop::{ceiling, drop};
+use crate::kernel::lanes::Isa;
 use crate::query::Probe;
 use crate::scene::{AnyTree, Scene};
 
@@ -39,6 +41,14 @@ impl Cpu {
                     if probe.radius == 0.0 =>
                 {
                     self.single_threaded().points_onto_grid(tree.grid.field, positions, probe, heights);
+                }
+                // Scalar code keeps to the kernel, and so is a witness.
+                (AnyTree::Grid(tree), _, Landings::Contacts(contacts))
+                    if probe.radius == 0.0
+                        && self.isa != Isa::SCALAR
+                        && contacts.len() >= FEWEST_IN_BLOCK =>
+                {
+                    self.isa.run(Contacts { grid: tree.grid, positions, probe, contacts });
                 }
                 _ => (0..positions.len())
                     .for_each(|k| answers.set(k, self.drop_one(scene, positions.get(k), probe, details))),

@@ -1,8 +1,12 @@
 //! Runs the kernels: at the widest vectors that the CPU has, on as many threads as pay.
 
 mod casts;
+mod clamps;
+mod collisions;
 mod drops;
 mod grid_casts;
+mod grid_contacts;
+mod grid_particles;
 mod grid_sweeps;
 mod heights;
 mod march;
@@ -14,6 +18,7 @@ mod refine;
 mod threads;
 mod tiles;
 
+pub(crate) use clamps::Clamps;
 pub(crate) use one_height::height;
 pub(crate) use refine::Levels;
 pub(crate) use threads::Split;

@@ -37,6 +37,11 @@ impl<'a> Edit<'a> {
         Self { first, size, values: Values::Holes(holes) }
     }
 
+    /// Names some samples, and has no values for them.
+    pub(crate) fn of_samples([columns, rows]: [Range<u32>; 2]) -> Self {
+        Self::heights([columns.start, rows.start], [columns.end - columns.start, rows.end - rows.start], &[])
+    }
+
     /// Whether its rectangle counts samples, not cells.
     pub(crate) fn is_of_samples(&self) -> bool {
         matches!(self.values, Values::Heights(_))
@@ -67,6 +72,12 @@ impl Heightfield {
     pub(crate) fn cells_touched_by(&self, edit: &Edit) -> [Range<u32>; 2] {
         let samples = edit.rectangle();
         [0, 1].map(|k| samples[k].start.saturating_sub(1)..samples[k].end.min(self.axes[k].cells))
+    }
+
+    /// Takes the samples in an edit's rectangle from a grid of the same size and coding.
+    pub(crate) fn copy_samples(&mut self, twin: &Self, edit: &Edit) {
+        edit.places(self.size()[0]).for_each(|(_, index)| self.samples.set(index, twin.samples.bits(index)));
+        self.has_nan = twin.has_nan;
     }
 
     /// Changes all of the rectangle or nothing.

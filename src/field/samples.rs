@@ -86,6 +86,11 @@ impl Samples {
         }
     }
 
+    pub fn bits(&self, index: usize) -> u32 {
+        let word = self.words[self.word_of(index)];
+        if self.coding.is_some() { (word >> (index % 2 * 16)) & 0xffff } else { word }
+    }
+
     pub fn set(&mut self, index: usize, bits: u32) {
         let (word, shift) = (self.word_of(index), index % 2 * 16);
         let word = &mut self.words[word];

@@ -1,6 +1,7 @@
 //! Moves any number of bodies of one model, stride by stride.
 
 use std::fmt;
+use std::ops::Range;
 
 use glam::Vec2;
 
@@ -27,7 +28,7 @@ impl Model for Walker {}
 /// Bodies of one [`Model`], from one to a crowd. They meet the ground, but not each other.
 ///
 /// A step is cut into strides that are short beside the body, so a long one jumps nothing, and a body stops within a
-/// stride of what is in its way. All bodies take each stride together, in a few batch queries.
+/// stride of what is in its way. Many bodies take each stride together, in a few batch queries.
 ///
 /// ```
 /// use trueground::follow::{Bodies, Move, Pose, Status, Walker};
@@ -131,14 +132,10 @@ impl<M: Model> Bodies<M> {
             return Err(Error::input(format!("there are {moves} moves for {bodies} bodies")));
         }
         let stride = self.model.longest_stride();
-        self.trips.clear();
-        self.trips.extend(moves.iter().zip(&self.poses).enumerate().map(|(body, (wish, pose))| {
-            match self.memories[body] {
-                Some(Memory { carry, .. }) => Trip::new(body, pose, carry, wish, seconds, stride),
-                None => Trip::new(body, pose, Vec2::ZERO, wish, seconds, f32::INFINITY),
-            }
-        }));
-        self.travel(terrain)
+        self.travel(terrain, 0..moves.len(), |body, pose, carry| match carry {
+            Some(carry) => Trip::new(body, pose, carry, &moves[body], seconds, stride),
+            None => Trip::new(body, pose, Vec2::ZERO, &moves[body], seconds, f32::INFINITY),
+        })
     }
 
     pub(super) fn state(&self, index: usize) -> Option<M::State> {
@@ -146,19 +143,29 @@ impl<M: Model> Bodies<M> {
     }
 
     fn start(&mut self, terrain: &Terrain, first: usize, starts: &[Pose]) -> Result<Report> {
-        self.trips.clear();
         for (body, start) in (first..).zip(starts) {
             (self.poses[body], self.memories[body]) = (Pose::new(start.position, start.yaw), None);
-            self.trips.push(Trip::new(body, start, Vec2::ZERO, &Move::default(), 0.0, f32::INFINITY));
         }
-        self.travel(terrain)
+        self.travel(terrain, first..first + starts.len(), |body, pose, _| {
+            Trip::new(body, pose, Vec2::ZERO, &Move::default(), 0.0, f32::INFINITY)
+        })
     }
 
-    /// In each round, every body that is still on its way tries one stride.
-    fn travel(&mut self, terrain: &Terrain) -> Result<Report> {
+    /// In each round, every body that is on its way tries one stride. Others set out as those arrive.
+    fn travel(
+        &mut self,
+        terrain: &Terrain,
+        mut waiting: Range<usize>,
+        set_out: impl Fn(usize, &Pose, Option<Vec2>) -> Trip,
+    ) -> Result<Report> {
         let Self { model, poses, memories, trips, strides, buffers } = self;
-        let mut survey = Survey::new(terrain, buffers);
-        while !trips.is_empty() {
+        let (mut survey, most) = (Survey::new(terrain, buffers), terrain.backend().batch_in_cache());
+        trips.clear();
+        while !(trips.is_empty() && waiting.is_empty()) {
+            let joining = waiting.by_ref().take(most - trips.len());
+            trips.extend(
+                joining.map(|body| set_out(body, &poses[body], memories[body].map(|memory| memory.carry))),
+            );
             strides.clear();
             strides.extend(trips.iter().map(|trip| stride::<M>(trip, poses[trip.body], memories[trip.body])));
             model.judge(&mut survey, strides)?;
@@ -187,6 +194,7 @@ impl<M: Model> Bodies<M> {
     }
 }
 
+#[inline(always)]
 fn stride<M: Model>(trip: &Trip, from: Pose, memory: Option<Memory<M::State>>) -> Stride<M::State> {
     let state = memory.map(|memory| memory.state);
     let position = raised(trip.next_point(from.point()), from.y()).into();

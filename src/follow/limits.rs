@@ -36,6 +36,7 @@ pub fn check_time(seconds: f32) -> Result<()> {
 }
 
 /// A few units in the last place of a position: what keeps a body that rests on the ground out of it.
+#[inline]
 pub fn skin(position: impl Into<Vec3>) -> f32 {
     position.into().abs().max_element() * (4.0 * f32::EPSILON)
 }

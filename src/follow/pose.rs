@@ -111,18 +111,22 @@ impl Pose {
         [libm::atan2f(backward, normal.y), libm::atan2f(rightward, Vec2::new(backward, normal.y).length())]
     }
 
+    #[inline]
     pub(super) fn place(&self) -> Vec3 {
         self.position.into()
     }
 
+    #[inline]
     pub(super) fn point(&self) -> Vec2 {
         Vec2::new(self.position[0], self.position[2])
     }
 
+    #[inline]
     pub(super) fn y(&self) -> f32 {
         self.position[1]
     }
 
+    #[inline]
     pub(super) fn is_finite(&self) -> bool {
         self.place().is_finite() && self.yaw.is_finite()
     }
@@ -153,6 +157,7 @@ pub(super) fn heading(yaw: f32) -> Vec2 {
     libm::sincosf(yaw).into()
 }
 
+#[inline]
 pub(super) fn raised(point: Vec2, y: f32) -> Vec3 {
     Vec3::new(point.x, y, point.y)
 }

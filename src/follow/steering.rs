@@ -40,6 +40,7 @@ impl Move {
     }
 
     /// The point and the yaw that are asked for, if they are finite. In f64, no speed and time overflow.
+    #[inline]
     pub(super) fn goal(&self, from: &Pose, carry: Vec2, seconds: f32) -> Option<(DVec2, f32)> {
         let start = from.point().as_dvec2() + carry.as_dvec2();
         let (goal, way) = match self.aim {

@@ -29,11 +29,11 @@ pub struct Buffers {
     positions: Vec<[f32; 3]>,
     heights: Vec<Height>,
     contacts: Vec<Contact>,
-    sweeps: Vec<Sweep>,
     segments: Vec<Segment>,
     hits: Vec<Hit>,
-    /// The sweeps that have no answer yet, and the answers of all.
+    /// The sweeps that have no answer yet, their next tries, and the answers of all.
     pending: Vec<usize>,
+    retries: Vec<Segment>,
     outcomes: Vec<Hit>,
 }
 
@@ -89,21 +89,28 @@ impl<'a> Survey<'a> {
         ask: impl Fn(&A) -> Q,
         take: impl FnMut(&mut A, &[Hit]),
     ) -> Result<()> {
-        let Buffers { askers: list, sweeps, segments, hits, pending, outcomes, .. } = self.buffers;
-        gather(askers, list, sweeps, ask);
-        room_for(sweeps, outcomes);
-        room_for(sweeps, pending).iter_mut().enumerate().for_each(|(index, slot)| *slot = index);
-        room_for(sweeps, segments);
-        for share in [1.0].into_iter().chain(SQUEEZES) {
+        let Buffers { askers: list, segments, retries, hits, pending, outcomes, .. } = self.buffers;
+        let segment = |Sweep { from, to, radius }| Segment::new(from, to).with_radius(radius);
+        gather(askers, list, segments, |asker| ask(asker).into_iter().map(segment));
+        self.report.absorb(self.terrain.cast(segments, room_for(segments, outcomes))?, 0);
+
+        let is_stuck =
+            |k: usize, hit: &Hit| hit.get() == Err(NoHit::StartsInside) && segments[k].radius > 0.0;
+        pending.clear();
+        pending.reserve(segments.capacity());
+        pending.extend((0..outcomes.len()).filter(|&k| is_stuck(k, &outcomes[k])));
+        retries.clear();
+        retries.reserve(segments.capacity());
+        room_for(retries, hits);
+        for share in SQUEEZES {
             if pending.is_empty() {
                 break;
             }
-            let segment = |Sweep { from, to, radius }| Segment::new(from, to).with_radius(radius * share);
-            segments.clear();
-            segments.extend(pending.iter().map(|&index| segment(sweeps[index])));
-            self.report.absorb(self.terrain.cast(segments, room_for(segments, hits))?, 0);
-            pending.iter().zip(&*hits).for_each(|(&index, &hit)| outcomes[index] = hit);
-            pending.retain(|&k| outcomes[k].get() == Err(NoHit::StartsInside) && sweeps[k].radius > 0.0);
+            retries.clear();
+            retries.extend(pending.iter().map(|&k| segments[k].with_radius(segments[k].radius * share)));
+            self.report.absorb(self.terrain.cast(retries, room_for(retries, hits))?, 0);
+            pending.iter().zip(&*hits).for_each(|(&k, &hit)| outcomes[k] = hit);
+            pending.retain(|&k| is_stuck(k, &outcomes[k]));
         }
         scatter(askers, list, outcomes, take);
         Ok(())
@@ -139,6 +146,7 @@ pub fn are_clear(hits: &[Hit]) -> bool {
     hits.iter().all(|hit| hit.get() == Err(NoHit::Clear))
 }
 
+#[inline]
 fn in_range(position: Vec3) -> [f32; 3] {
     [position.x, position.y.clamp(-MAX_MAGNITUDE, MAX_MAGNITUDE), position.z]
 }
@@ -154,13 +162,15 @@ fn gather<A: Asker, Q: IntoIterator>(
     questions.clear();
     for (index, asker) in askers.iter().enumerate().filter(|(_, asker)| asker.is_open()) {
         let before = questions.len();
-        questions.extend(ask(asker));
+        ask(asker).into_iter().for_each(|question| questions.push(question));
         let count = questions.len() - before;
         if before == 0 {
             // Room for all, so that a later step in which more of them ask does not allocate.
             questions.reserve(count * (askers.len() - 1));
         }
-        list.extend((count > 0).then_some((index, count)));
+        if count > 0 {
+            list.push((index, count));
+        }
     }
 }
 

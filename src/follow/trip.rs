@@ -47,6 +47,7 @@ enum Course {
 }
 
 impl Trip {
+    #[inline]
     pub fn new(
         body: usize,
         from: &Pose,
@@ -83,10 +84,12 @@ impl Trip {
         Self { goal: rounded, carry: (goal - rounded.as_dvec2()).as_vec2(), yaw, ..trip }
     }
 
+    #[inline]
     pub fn turns(&self) -> bool {
         !matches!(self.course, Course::Unturned | Course::Stopped)
     }
 
+    #[inline]
     pub fn next_point(&self, from: Vec2) -> Vec2 {
         match self.course {
             Course::Straight | Course::Unturned if self.strides_left == 1 => self.goal,
@@ -96,11 +99,13 @@ impl Trip {
         }
     }
 
+    #[inline]
     pub fn next_seconds(&self) -> f32 {
         self.seconds_left / self.strides_left as f32
     }
 
     /// The stride was taken. Returns whether there is another.
+    #[inline]
     pub fn advance(&mut self, reached: &Pose) -> bool {
         if let Course::Aside { wanted, way, .. } = self.course {
             self.goal += way - wanted;

@@ -113,7 +113,8 @@ impl Rules for Walker {
             strides,
             |stride| raised(stride.to.point(), stride.from.y() + allowance(stride, self.step)),
             |stride, contact| {
-                let limits = [self.step, self.drop.unwrap_or(self.step)].map(|step| allowance(stride, step));
+                let limits =
+                    [allowance(stride, self.step), allowance(stride, self.drop.unwrap_or(self.step))];
                 self.tread(stride, contact, limits, cosine);
             },
         )?;
@@ -124,11 +125,12 @@ impl Rules for Walker {
         let span = if survey.has_storeys { (self.height - radius - lowest).max(0.0) } else { 0.0 };
         let gaps = if span > 0.0 { libm::ceilf(span / (2.0 * radius)).min(7.0) } else { 0.0 };
         let column = |stride: &Stride<Feet>| {
-            let [from, to] = [stride.from.place(), stride.to.place()];
+            let (from, to) = (stride.from.place(), stride.to.place());
+            let over = Vec3::new(to.x, to.y.max(from.y), to.z);
             let spheres = if stride.is_start || from == to { 0 } else { 1 + gaps as u32 };
             (0..spheres).map(move |k| {
-                let lift = Vec3::Y * (lowest + span * k as f32 / gaps.max(1.0));
-                Sweep { from: from + lift, to: to.with_y(to.y.max(from.y)) + lift, radius }
+                let lift = Vec3::Y * if k == 0 { lowest } else { lowest + span * k as f32 / gaps };
+                Sweep { from: from + lift, to: over + lift, radius }
             })
         };
         survey.sweeps(strides, column, Stride::refuse_if_hit)?;
@@ -152,6 +154,7 @@ impl Rules for Walker {
 }
 
 impl Walker {
+    #[inline]
     fn tread(&self, stride: &mut Stride<Feet>, contact: &Contact, [up, down]: [f32; 2], least_upright: f32) {
         let floor = match contact.height().get() {
             Ok(floor) => floor,

@@ -79,6 +79,14 @@ impl ResidentGround {
         match self.0 {}
     }
 
+    pub fn with_last_pose(self, _: &Gpu, _: Self) -> Result<Self> {
+        match self.0 {}
+    }
+
+    pub fn set_motion(&self, _: &Gpu, _: Option<f32>) -> Result<()> {
+        match self.0 {}
+    }
+
     pub fn edited(self, _: &Gpu, _: &Scene, _: &Edit) -> Result<Self> {
         match self.0 {}
     }

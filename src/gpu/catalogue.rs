@@ -39,6 +39,7 @@ fn programs() -> Vec<Program> {
                 sources: Sources::Queries { entry, is_mesh },
                 is_in_place,
                 paging,
+                last_paging: paging.filter(|_| entry == Entry::Carry),
             }));
         }
     }

@@ -7,6 +7,7 @@ use super::download::Flight;
 use super::pages::Pages;
 use super::shader::{Program, Sources};
 use super::staging::Stream;
+use super::turn::Buffer;
 use crate::answer::Miss;
 use crate::error::Result;
 use crate::field::Edit;
@@ -15,7 +16,7 @@ use crate::ground::Ground;
 use crate::report::Processor;
 use crate::request::{Entry, Options, Request, Wire};
 use crate::scene::Scene;
-use crate::shaders::{MOST_STEPS, Packed};
+use crate::shaders::{MOST_STEPS, MOTION_AT, Packed};
 
 /// lavapipe silently ends all loops after 65,535 turns in all. A cast's four walks stay under that.
 const MOST_STEPS_IN_SOFTWARE: u32 = 768;
@@ -26,6 +27,8 @@ const WALKS_AT_ONCE: u64 = 1 << 16;
 #[derive(Clone)]
 pub(crate) struct ResidentGround {
     pub(super) pages: Pages,
+    /// For collisions, once frames are marked.
+    last_pose: Option<Pages>,
     is_mesh: bool,
     has_extras: bool,
 }
@@ -34,7 +37,33 @@ impl ResidentGround {
     pub fn new(gpu: &Gpu, scene: &Scene, with_extras: bool) -> Result<Self> {
         let packed = Packed::new(scene, with_extras);
         let pages = packed.check_length().and_then(|()| Pages::upload(gpu, packed.parts()))?;
-        Ok(Self { pages, is_mesh: matches!(scene.ground, Ground::Mesh(_)), has_extras: with_extras })
+        let is_mesh = matches!(scene.ground, Ground::Mesh(_));
+        Ok(Self { pages, last_pose: None, is_mesh, has_extras: with_extras })
+    }
+
+    pub fn with_last_pose(self, gpu: &Gpu, last: Self) -> Result<Self> {
+        gpu.check_pages(
+            self.pages.buffers.len() + last.pages.buffers.len(),
+            self.pages.length + last.pages.length,
+        )?;
+        Ok(Self { last_pose: Some(last.pages), ..self })
+    }
+
+    /// Tells a last pose whether the ground has moved on from it, and then at what frame rate.
+    pub fn set_motion(&self, gpu: &Gpu, frame_rate: Option<f32>) -> Result<()> {
+        gpu.guarded(|| {
+            self.pages.write(
+                gpu,
+                MOTION_AT,
+                &[frame_rate.is_some().into(), frame_rate.unwrap_or(0.0).to_bits()],
+            );
+            Ok(())
+        })
+    }
+
+    /// What group 1 binds.
+    pub(super) fn buffers(&self) -> impl Iterator<Item = &Buffer> {
+        self.pages.buffers.iter().chain(self.last_pose.iter().flat_map(|pages| &pages.buffers))
     }
 
     pub fn is_mesh(&self) -> bool {
@@ -47,7 +76,7 @@ impl ResidentGround {
 
     /// Whether both are the same upload.
     pub(super) fn is(&self, other: &Self) -> bool {
-        *self.pages.buffers[0] == *other.pages.buffers[0]
+        self.buffers().map(|buffer| &**buffer).eq(other.buffers().map(|buffer| &**buffer))
     }
 
     /// Queues the words that an edit has changed, or uploads all again if their layout has.
@@ -102,7 +131,7 @@ impl ResidentGround {
         let is_in_place = request.entry == Entry::Collide;
         let pipeline = gpu.pipeline(self.program(request.entry, is_in_place))?;
         Ok(Stream {
-            ground: Some(gpu.guarded(|| Ok(gpu.bind(&pipeline, 1, &self.pages.buffers)))?),
+            ground: Some(gpu.guarded(|| Ok(gpu.bind(&pipeline, 1, self.buffers())))?),
             pipeline,
             options: gpu.options(request),
             query_words: request.options.query_stride as usize,
@@ -113,8 +142,10 @@ impl ResidentGround {
     }
 
     pub(super) fn program(&self, entry: Entry, is_in_place: bool) -> Program {
+        let entry = if self.last_pose.is_some() { Entry::Carry } else { entry };
         let sources = Sources::Queries { entry, is_mesh: self.is_mesh };
-        Program { sources, is_in_place, paging: Some(self.pages.paging) }
+        let last_paging = self.last_pose.as_ref().map(|pages| pages.paging);
+        Program { sources, is_in_place, paging: Some(self.pages.paging), last_paging }
     }
 }
 
@@ -122,7 +153,8 @@ impl Gpu {
     /// A request's options, with as many steps as this device can be trusted with.
     pub(super) fn options(&self, request: Request) -> Options {
         let most_steps = match (self.processor(), request.entry) {
-            (Processor::SoftwareGpu, Entry::Collide) => MOST_STEPS_IN_SOFTWARE / 5,
+            // These steps are for all of a particle's walks, and its shader notices when loops are cut short.
+            (_, Entry::Collide) => MOST_STEPS,
             (Processor::SoftwareGpu, _) => MOST_STEPS_IN_SOFTWARE,
             _ => MOST_STEPS,
         };

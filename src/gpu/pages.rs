@@ -22,23 +22,60 @@ pub(super) struct Paging {
 
 impl Paging {
     /// The WGSL that binds the pages in group 1 and defines `tg_ground`, and `tg_store` if they are to be written.
-    pub fn accessors(self, is_written: bool) -> String {
+    /// The pages of a last pose follow, and are read while `tg_reads_last_pose` is set.
+    pub fn accessors(self, is_written: bool, last_pose: Option<Self>) -> String {
+        let (mut text, mut choice) = (String::new(), "");
+        if let Some(last_pose) = last_pose {
+            text = last_pose.bound("last_pose_word", self.pages, false);
+            choice = "    if tg_reads_last_pose { return last_pose_word(index); }\n";
+        }
+        text += &self.bound("ground_word", 0, is_written);
+        text + &format!("fn tg_ground(index: u32) -> u32 {{\n{choice}    return ground_word(index);\n}}\n")
+    }
+
+    fn bound(self, reader: &str, first_binding: u32, is_written: bool) -> String {
         let access = if is_written { "read_write" } else { "read" };
         let (mut text, mut loads, mut stores) = (String::new(), String::new(), String::new());
         for page in (0..self.pages).rev() {
-            let start = page * self.words;
-            _ = writeln!(text, "@group(1) @binding({page}) var<storage, {access}> page{page}: array<u32>;");
+            let (start, binding) = (page * self.words, first_binding + page);
+            _ = writeln!(
+                text,
+                "@group(1) @binding({binding}) var<storage, {access}> page{binding}: array<u32>;"
+            );
             if page > 0 {
-                let word = format!("page{page}[index - {start}u]");
+                let word = format!("page{binding}[index - {start}u]");
                 _ = writeln!(loads, "    if index >= {start}u {{ return {word}; }}");
                 _ = writeln!(stores, "    if index >= {start}u {{ {word} = word; return; }}");
             }
         }
-        _ = writeln!(text, "fn tg_ground(index: u32) -> u32 {{\n{loads}    return page0[index];\n}}");
+        _ = writeln!(
+            text,
+            "fn {reader}(index: u32) -> u32 {{\n{loads}    return page{first_binding}[index];\n}}"
+        );
         if is_written {
             _ = writeln!(text, "fn tg_store(index: u32, word: u32) {{\n{stores}    page0[index] = word;\n}}");
         }
         text
+    }
+}
+
+impl Gpu {
+    fn page_words(&self) -> usize {
+        (self.max_binding() / 4).min(1 << 29) as usize
+    }
+
+    /// Whether a shader can bind this many pages, which hold this many words.
+    pub(super) fn check_pages(&self, pages: usize, words: usize) -> Result<()> {
+        let most =
+            self.limits.max_storage_buffers_per_shader_stage.saturating_sub(RESERVED_BINDINGS) as usize;
+        if pages <= most {
+            return Ok(());
+        }
+        Err(Error::too_large(format!(
+            "the ground takes {} bytes in {pages} buffers, but this GPU can bind {} in {most}; use the CPU backend",
+            Count(4 * words as u64),
+            Count(4 * most as u64 * self.page_words() as u64)
+        )))
     }
 }
 
@@ -53,17 +90,9 @@ impl Pages {
     /// Uploads `parts` end to end.
     pub fn upload<'a>(gpu: &Gpu, parts: impl Iterator<Item = &'a [u32]> + Clone) -> Result<Self> {
         let total: usize = parts.clone().map(<[u32]>::len).sum();
-        let page_words = (gpu.max_binding() / 4).min(1 << 29) as usize;
+        let page_words = gpu.page_words();
         let pages = total.div_ceil(page_words);
-        let most_pages =
-            gpu.limits.max_storage_buffers_per_shader_stage.saturating_sub(RESERVED_BINDINGS) as usize;
-        if pages > most_pages {
-            return Err(Error::too_large(format!(
-                "the ground takes {} bytes, but this GPU can bind {}; use the CPU backend",
-                Count(4 * total as u64),
-                Count(4 * most_pages as u64 * page_words as u64)
-            )));
-        }
+        gpu.check_pages(pages, total)?;
 
         let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST;
         let page =

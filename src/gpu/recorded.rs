@@ -88,7 +88,7 @@ impl Recorded {
                 let bindings = gpu.guarded(|| {
                     let own =
                         gpu.bind_ranges(&pipeline, 0, ranges.into_iter().take(3 - usize::from(is_in_place)));
-                    Ok(vec![own, gpu.bind(&pipeline, 1, &ground.pages.buffers)])
+                    Ok(vec![own, gpu.bind(&pipeline, 1, ground.buffers())])
                 })?;
                 Ok::<_, Error>((
                     Dispatch::bound(gpu, pipeline.clone(), bindings, items.end - first),

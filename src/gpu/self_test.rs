@@ -16,10 +16,11 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::hit::{Contact, Hit};
 use crate::lock::lock;
 use crate::particle::{Collision, Particle};
-use crate::query::Probe;
+use crate::query::{Probe, Segment};
 use crate::random::Random;
 use crate::range::flush;
 use crate::request::{Entry, Options};
+use crate::scene::{LastPose, Poses};
 use crate::shaders::awkward;
 use crate::subdiv::{Cage, Plan};
 
@@ -74,6 +75,12 @@ impl Gpu {
 /// Describes the first result that is not the CPU's.
 async fn first_difference(gpu: &Gpu, sources: Sources) -> Result<Option<String>> {
     match sources {
+        Sources::Queries { entry: Entry::Collide, is_mesh } => {
+            difference_in_collisions(gpu, is_mesh, false).await
+        }
+        Sources::Queries { entry: Entry::Carry, is_mesh } => {
+            difference_in_collisions(gpu, is_mesh, true).await
+        }
         Sources::Queries { entry, is_mesh } => difference_in_queries(gpu, entry, is_mesh).await,
         Sources::Refine(_) => difference_in_subdivision(gpu).await,
         _ => difference_in_operations(gpu, CASES).await,
@@ -117,28 +124,7 @@ async fn difference_in_queries(gpu: &Gpu, entry: Entry, is_mesh: bool) -> Result
     }
 
     let mut difference = None;
-    for (k, probe) in
-        [Probe::topmost(), Probe::step(0.1).with_normals(Normals::Smooth)].into_iter().enumerate()
-    {
-        if entry == Entry::Collide {
-            let before: Vec<_> = segments
-                .iter()
-                .map(|path| Particle {
-                    previous: path.start,
-                    position: path.aim,
-                    velocity: path.aim,
-                    impacts: 0,
-                })
-                .collect();
-            let (rule, mut after) =
-                (Collision::bounce(0.6).with_friction(0.3).with_radius(0.1 * k as f32), before.clone());
-            let unfinished = ground
-                .run_unproven(gpu, &mut Collisions { before: &before, rule, after: &mut after }, CASES)
-                .await?;
-            let pair = |k: usize| [after[k], cpu.collide_one(&scene, before[k], rule, &mut |_, _| ())];
-            difference = difference.or(first_unequal(&before, &unfinished, pair));
-            continue;
-        }
+    for probe in [Probe::topmost(), Probe::step(0.1).with_normals(Normals::Smooth)] {
         let (probe, positions) = (
             probe.with_radius(if entry == Entry::Spheres { 0.4 } else { 0.0 }),
             segments.iter().map(|path| path.start),
@@ -158,6 +144,41 @@ async fn difference_in_queries(gpu: &Gpu, entry: Entry, is_mesh: bool) -> Result
         }));
     }
     Ok(difference)
+}
+
+async fn difference_in_collisions(gpu: &Gpu, is_mesh: bool, is_moving: bool) -> Result<Option<String>> {
+    let (last, segments) = awkward::queries(is_mesh, true, CASES / 2);
+    let (now, frame_rate) = (if is_moving { awkward::moved(&last) } else { last.twin() }, 60.0);
+    let (cpu, mut ground) = (Cpu::best().single_threaded(), ResidentGround::new(gpu, &now, true)?);
+    if is_moving {
+        let pose = ResidentGround::new(gpu, &last, true)?;
+        pose.set_motion(gpu, Some(frame_rate))?;
+        ground = ground.with_last_pose(gpu, pose)?;
+    }
+    let last = is_moving.then_some(LastPose { scene: &last, frame_rate, cells: Default::default() });
+    let particle = |path: &Segment| Particle {
+        previous: path.start,
+        position: path.aim,
+        velocity: path.aim,
+        impacts: 0,
+    };
+    let (before, radii): (Vec<_>, Vec<_>) = segments.iter().map(|path| (particle(path), path.radius)).unzip();
+
+    for rule in
+        [Collision::bounce(0.6).with_friction(0.3), Collision::slide().with_friction(0.1).with_water(-0.2)]
+    {
+        let mut batch = Collisions::new(&before, Some(&radii), rule, true);
+        let unfinished = ground.run_unproven(gpu, &mut batch, before.len()).await?;
+        for k in (0..before.len()).filter(|k| !unfinished.contains(k)) {
+            let expected =
+                cpu.collide_one(Poses { now: &now, last }, before[k], batch.rule_of(k), &mut |_, _| ());
+            if !batch.has(k, expected) {
+                let found = (batch.after[k], batch.touches[k]);
+                return Ok(Some(format!("for {:?} it has {found:?}, not {expected:?}", segments[k])));
+            }
+        }
+    }
+    Ok(None)
 }
 
 fn first_unequal<A: bytemuck::Pod + Debug>(

@@ -27,6 +27,7 @@ pub(super) struct Program {
     /// Whether the queries lie in the binding of the answers.
     pub is_in_place: bool,
     pub paging: Option<Paging>,
+    pub last_paging: Option<Paging>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -51,7 +52,7 @@ macro_rules! entry {
 
 impl Program {
     pub const fn plain(sources: Sources) -> Self {
-        Self { sources, is_in_place: false, paging: None }
+        Self { sources, is_in_place: false, paging: None, last_paging: None }
     }
 
     pub fn entry_point(self) -> &'static str {
@@ -62,6 +63,7 @@ impl Program {
             Sources::Queries { entry: Entry::Rays, .. } => "rays",
             Sources::Queries { entry: Entry::Sweeps, .. } => "sweeps",
             Sources::Queries { entry: Entry::Collide, .. } => "collide",
+            Sources::Queries { entry: Entry::Carry, .. } => "carry",
             Sources::Operations => "operations",
             Sources::Refine(entry) => entry,
             Sources::Refit => "refit",
@@ -71,17 +73,25 @@ impl Program {
     }
 
     pub fn source(self, arithmetic: Arithmetic) -> String {
-        let accessors = self.paging.map(|paging| paging.accessors(self.sources == Sources::Refit));
+        let accessors =
+            self.paging.map(|paging| paging.accessors(self.sources == Sources::Refit, self.last_paging));
         [arithmetic.0, &self.text(), entry!("zero"), &accessors.unwrap_or_default()].concat()
     }
 
     fn text(self) -> String {
         match self.sources {
-            Sources::Queries { is_mesh, .. } => {
+            Sources::Queries { is_mesh, entry } => {
                 let queries =
                     if self.is_in_place { entry!("queries_in_place") } else { entry!("queries_apart") };
-                [if is_mesh { text::MESH } else { text::GRID }, text::QUERIES, entry!("queries"), queries]
-                    .concat()
+                let (ground, short_cuts) = if is_mesh {
+                    (text::MESH, text::MESH_PARTICLES)
+                } else {
+                    (text::GRID, text::GRID_PARTICLES)
+                };
+                let particles = [text::PARTICLES, short_cuts, entry!("particles")];
+                let particles =
+                    if matches!(entry, Entry::Collide | Entry::Carry) { &particles[..] } else { &[] };
+                [&[ground, text::QUERIES, entry!("queries"), queries], particles].concat().concat()
             }
             Sources::Operations => entry!("operations").into(),
             Sources::Refine(_) => [text::SUBDIVISION, entry!("refine")].concat(),

@@ -36,7 +36,7 @@ impl Bin {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Bins {
     pub bins: Vec<Bin>,
     origin: [f32; 2],

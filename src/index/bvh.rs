@@ -24,12 +24,15 @@ pub(crate) struct Leaf {
 }
 
 /// Every node but the last of its level is full, so the children of node n are 8n to 8n + 7 of the level below.
+#[derive(Clone)]
 pub(crate) struct Bvh {
     pub leaves: Vec<Leaf>,
     /// Level after level, from the leaves' parents to the root.
     pub branches: Vec<Branch>,
     /// Where each level starts in `branches`.
     pub starts: Vec<u32>,
+    /// The low and the high corner of the root.
+    pub bounds: [[f32; 3]; 2],
     pub slabs: Slabs,
     pub bins: Bins,
 }
@@ -49,7 +52,8 @@ impl Bvh {
             total += nodes;
         }
         let branches = huge_pages::filled(Branch([EMPTY.map(|end| [end; FAN]); 3]), total);
-        let mut bvh = Self { leaves, branches, starts, slabs: Slabs::default(), bins: Bins::default() };
+        let (bounds, slabs, bins) = Default::default();
+        let mut bvh = Self { leaves, branches, starts, bounds, slabs, bins };
         bvh.refit(mesh);
         (bvh.slabs, bvh.bins) = (Slabs::new(&bvh), Bins::new(&bvh));
         bvh
@@ -85,5 +89,7 @@ impl Bvh {
                 }
             }
         }
+        let ranges = self.branches[self.branches.len() - 1].0.map(|[low, high]| merged(&low, &high));
+        self.bounds = [0, 1].map(|end| ranges.map(|range| range[end]));
     }
 }

@@ -17,7 +17,7 @@ pub(crate) struct Slab {
     pub range: [Row; 2],
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Slabs {
     /// For each branch, the number of its slab counted from 1, or 0. Empty if no branch has one.
     pub numbers: Vec<u32>,

@@ -1,89 +1,138 @@
-//! Takes a particle from where it was toward where it would be, turning it at each impact.
+//! One step of one particle over any ground, from a start that is in the open to an end that is.
 
-use super::arithmetic::{divide, flush, half_to_the, root};
+use super::arithmetic::{divide, flush, half_to_the};
+use super::bearing::{bounds, face_from, skin, zone};
+use super::carry::{Moving, carry};
 use super::cast::FARTHEST_START;
-use super::drop::land;
-use super::search::Tree;
-use super::vector::Vector;
-use crate::hit::{Impact, NoHit};
-use crate::particle::{Collision, Particle};
-use crate::query::{Probe, Segment};
+use super::lanes::Lanes;
+use super::leg::Leg;
+use super::search::{NOWHERE, Tree};
+use super::step::{Outcome, Step, Watch};
+use super::vector::{Vector, each_axis};
+use crate::particle::{Collision, Particle, Response};
+use crate::query::is_radius;
 
-/// The most casts in one step. A particle that needs more stays at the last place that was seen to be free.
-const MOST_CASTS: u32 = 5;
+/// Whether every coordinate is one that the kernels take.
+#[inline(always)]
+pub(crate) fn is_in_range<L: Lanes>(vector: Vector<L>) -> L::Mask {
+    let [x, y, z] = each_axis!(k => vector.0[k].abs().le(L::splat(FARTHEST_START))).0;
+    x & y & z
+}
 
-#[inline]
-pub(crate) fn collide(
-    tree: &impl Tree,
-    particle: Particle,
+/// Whether a step from this height might meet the water.
+#[inline(always)]
+pub(crate) fn is_near_water<L: Lanes>(y: L, travel: L, radius: L, level: f32) -> L::Mask {
+    let reach = (travel + radius) * L::splat(2.0) + L::splat(level.abs() * half_to_the(20) + half_to_the(36));
+    (y - L::splat(level)).abs().le(reach)
+}
+
+/// `None` if nothing is in the way.
+pub(crate) fn collide<T: Tree>(
+    tree: &T,
+    moving: Option<Moving<T>>,
+    particle: &Particle,
     rule: Collision,
-    mut cast: impl FnMut(&Segment) -> Result<Impact, NoHit>,
-) -> Particle {
-    let (mut particle, vectors) =
-        (Particle { impacts: 0, ..particle }, [particle.previous, particle.position, particle.velocity]);
-    if !vectors.as_flattened().iter().all(|value| value.abs() <= FARTHEST_START) {
-        return particle;
+    watch: Watch,
+) -> Option<Outcome> {
+    let vectors = [particle.previous, particle.position, particle.velocity].map(Vector);
+    if !(vectors.into_iter().all(is_in_range) && is_radius(rule.radius)) {
+        return None;
     }
-    let [mut from, mut to, mut velocity] = vectors.map(|vector| Vector(vector).flushed());
-    let (mut free, mut radius, mut may_lift) = (from, rule.radius, true);
-    for _ in 0..MOST_CASTS {
-        match cast(&Segment::new(from.0, to.0).with_radius(radius)) {
-            Ok(Impact { point, normal, .. }) => {
-                let (point, normal) = (Vector(point).flushed(), Vector(normal));
-                let normal = if normal.dot(to - from) > 0.0 { normal * -1.0 } else { normal };
-                (free, velocity, may_lift) = (from, rebound(velocity, normal, rule), false);
-                let (gap, back) = (skin(point, from, rule.radius), from - point);
-                to = (point + normal * gap) + rebound(to - point, normal, rule);
-                // It leaves the surface by the way that it came. Any other might lead through a wall at a sharp corner.
-                if gap < back.dot(normal) {
-                    from = point + back * divide(gap, back.dot(normal));
-                }
-                particle.impacts += 1;
+    let ([previous, position, velocity], radius) = (vectors.map(Vector::flushed), flush(rule.radius));
+    let (zero, travel) = (Vector([0.0; 3]), (position - previous).largest_magnitude());
+    let (bounds, turning) = moving.map_or((tree.bounds(), 0.0), |moving| moving.bounds(tree));
+    let clearance = Lanes::min(previous.0[1], position.0[1]) - bounds[1].0[1];
+    let is_aloft = clearance > (radius + turning) + 2.0 * zone(bounds, travel + radius);
+    if is_aloft && !is_near_water(previous.0[1], travel, radius, rule.water) {
+        return None;
+    }
+
+    let (mut start, mut end, mut is_crushed) = (previous, position, false);
+    if let Some(Moving { last, .. }) = moving {
+        let from = sunk(last, start, true).map_or(start, |sunk| sunk.lifted);
+        let step = Leg { from, delta: end - from, motion: zero, radius, travel, is_bare: false };
+        (start, is_crushed) = carry(tree, last, step, rule.water);
+    }
+    let mut outcome =
+        Outcome { position: start, velocity, impacts: 0, point: zero, normal: zero, triangle: 0, is_crushed };
+    // A start that has been carried is on its right side, whatever the height formula says.
+    let lift =
+        sunk(tree, start, rule.is_two_sided).filter(|sunk| moving.is_none() || sunk.distance == NOWHERE);
+    if let Some(Sunk { lifted, normal, triangle, is_buried, .. }) = lift {
+        if is_buried && rule.response == Response::Report {
+            return Some(Outcome { impacts: 1, point: lifted, normal, triangle, ..outcome });
+        }
+        (outcome.position, end) = (lifted, end + (lifted - start));
+    }
+    let travel = Lanes::max(travel, (end - outcome.position).largest_magnitude());
+
+    let mut step = Step::new(outcome, end, radius, travel);
+    step.was_lifted = lift.is_some();
+    watch(outcome.position.0, true);
+    let (mut is_nudged, mut is_dropped) = (false, false);
+    loop {
+        step.run(tree, moving, rule, watch);
+        let reached = step.outcome.position;
+        match sunk(tree, reached, rule.is_two_sided) {
+            _ if rule.response == Response::Report => break,
+            None => break,
+            // The height formula is out, by rounding.
+            Some(Sunk { normal, distance, skin, .. }) if !is_nudged && distance < 4.0 * skin => {
+                step.nudge(normal * (4.0 * skin));
+                is_nudged = true;
             }
-            // The ground has risen round it, or it was put there.
-            Err(NoHit::StartsInside) if may_lift => {
-                let lift = Vector([0.0, lifted(tree, from, radius), 0.0]);
-                (from, to, free, may_lift) = (from + lift, to + lift, from + lift, false);
+            // It has gone round a rim, to where the ground is solid. So it falls past that instead.
+            Some(_) if !is_dropped => {
+                let ([x, _, z], velocity) = (outcome.position.0, Vector([0.0, velocity.0[1], 0.0]));
+                step = Step::new(Outcome { velocity, ..outcome }, Vector([x, end.0[1], z]), radius, travel);
+                (is_nudged, is_dropped) = (false, true);
+                watch(outcome.position.0, true);
             }
-            // A sphere that does not fit goes on as a point, so that at least its centre passes through nothing.
-            Err(NoHit::StartsInside) if particle.impacts == 0 => radius = 0.0,
-            Err(NoHit::Clear) => {
-                free = to;
-                break;
-            }
-            Err(_) => break,
+            Some(_) => return Some(Outcome { velocity: zero, ..outcome }),
         }
     }
-    Particle { position: free.0, velocity: velocity.0, ..particle }
+    let Outcome { impacts, is_crushed, .. } = step.outcome;
+    let is_free = impacts == 0 && !is_crushed && !is_dropped && step.outcome.position.0 == position.0;
+    (!is_free).then_some(step.outcome)
 }
 
-/// A motion after the impact.
-#[inline]
-fn rebound(motion: Vector<f32>, normal: Vector<f32>, rule: Collision) -> Vector<f32> {
-    let inward = 0.0 - motion.dot(normal);
-    if rule.sticks || inward <= 0.0 {
-        return if rule.sticks { Vector([0.0; 3]) } else { motion };
+/// A position that is under the ground, or that is on a floor by the height formula but not by the floor's plane.
+#[derive(Clone, Copy)]
+struct Sunk {
+    is_buried: bool,
+    /// A skin above that surface.
+    lifted: Vector<f32>,
+    /// Toward the position, or if it is well under the ground, up.
+    normal: Vector<f32>,
+    /// From the plane, or [`NOWHERE`] if it is truly under the ground.
+    distance: f32,
+    skin: f32,
+    triangle: u32,
+}
+
+fn sunk(tree: &impl Tree, position: Vector<f32>, is_two_sided: bool) -> Option<Sunk> {
+    let (column, [x, y, z]) = (tree.bracket(position.0), position.0);
+    let is_buried = column.floor.get().is_none();
+    let (found, height) = match column.floor.get() {
+        Some(floor) => (floor, flush(0.0 - floor.key)),
+        None => (column.roof.get().filter(|_| !is_two_sided)?, flush(column.roof.key)),
+    };
+    let corners = tree.corners(found);
+    let bounds @ [low, high] = bounds(corners);
+    if y - height > zone(bounds, 0.0) {
+        return None;
     }
-    let (along, outward) = (motion + normal * inward, flush(rule.restitution * inward));
-    let (speed, braking) = (root(along.dot(along)), flush(rule.friction * (inward + outward)));
-    let kept = if braking < speed { divide(speed - braking, speed) } else { 0.0 };
-    along * kept + normal * outward
-}
-
-/// The gap that is left, so that the rounding of this cast cannot start the next one inside.
-#[inline]
-fn skin(point: Vector<f32>, from: Vector<f32>, radius: f32) -> f32 {
-    let (place, travel) = (point.largest_magnitude(), (point - from).largest_magnitude());
-    (place * half_to_the(21) + (travel + radius) * half_to_the(18)) + half_to_the(24)
-}
-
-/// How far a position must rise to rest on the nearest floor, and a little more.
-#[inline]
-fn lifted(tree: &impl Tree, position: Vector<f32>, radius: f32) -> f32 {
-    let ([x, y, z], column) = (position.0, tree.bracket(position.0));
-    let ceiling = [x, column.floor.get().map_or(column.roof.get().map_or(y, |roof| roof.key), |_| y), z];
-    let rest =
-        land(tree, ceiling, &tree.bracket(ceiling), Probe::topmost().with_radius(radius), false).height.get();
-    let rest = flush(rest.unwrap_or(y)).max(y);
-    flush((rest - y) + skin(Vector([x, rest, z]), position, radius))
+    let face = face_from(position, corners);
+    let (up, above) = (face.normal * face.up(), flush(face.distance * face.up()));
+    if !is_buried && (above > face.doubt || !face.has_area) {
+        return None;
+    }
+    let (skin, upright) = (skin(up, bounds, 0.0), Lanes::max(up.0[1], half_to_the(10)));
+    let on_plane = if is_buried { height } else { Lanes::min(y - divide(above, upright), high.0[1]) };
+    let lifted =
+        Vector([x, flush(Lanes::max(Lanes::max(on_plane, height), low.0[1]) + divide(skin, upright)), z]);
+    let is_just_under = above < 0.0 && 0.0 - above < 4.0 * skin && !is_buried;
+    let normal = if is_just_under { up * -1.0 } else { up };
+    let distance = if is_buried && above < 0.0 { NOWHERE } else { above.abs() };
+    Some(Sunk { is_buried, lifted, normal, distance, skin, triangle: found.triangle })
 }

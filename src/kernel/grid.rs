@@ -96,6 +96,12 @@ fn locate_on_axis<L: Lanes>(axis: &Axis, at: L) -> (L, L) {
     (cell, one - (one - fraction))
 }
 
+/// The cell that holds a coordinate, or the nearest.
+#[inline(always)]
+pub(crate) fn cell_on_axis(axis: &Axis, at: f32) -> u32 {
+    locate_on_axis(axis, Lanes::min(Lanes::max(at, axis.origin), axis.end)).0 as i32 as u32
+}
+
 #[inline(always)]
 pub(crate) fn grid_line<L: Lanes>(axis: &Axis, index: L) -> L {
     L::splat(axis.origin) + index * L::splat(axis.spacing)
@@ -168,6 +174,13 @@ fn decode<L: Lanes>(grid: Grid, stored: L::Int) -> L {
     )
 }
 
+/// The samples at corners 00, 10, 01 and 11 of a cell.
+#[inline(always)]
+pub(crate) fn heights_of<L: Lanes>(grid: Grid, [i, j]: [L; 2]) -> [L; 4] {
+    let [a, b, c, d] = address(grid, Place { i, j, u: i, v: j }).load();
+    [decode(grid, a), decode(grid, b), decode(grid, c), decode(grid, d)]
+}
+
 #[inline(always)]
 pub(crate) fn load_cell<L: Lanes>(grid: Grid, place: Place<L>, address: &Squares<L>) -> Cell<L> {
     let (field, int) = (grid.field, L::Int::splat);
@@ -188,7 +201,7 @@ pub(crate) fn load_cell<L: Lanes>(grid: Grid, place: Place<L>, address: &Squares
 
 /// The v at which the diagonal crosses u.
 #[inline(always)]
-fn diagonal_at<L: Lanes>(cell: Cell<L>, u: L) -> L {
+pub(crate) fn diagonal_at<L: Lanes>(cell: Cell<L>, u: L) -> L {
     L::select(cell.is_anti, L::splat(1.0) - u, u)
 }
 

@@ -5,11 +5,11 @@ use std::sync::OnceLock;
 use super::arithmetic::half_to_the;
 use super::grid::{self, Facet, Grid, Place};
 use super::grid_normal;
-use super::lanes::{Ints, Isa, Lanes, prefetch};
-use super::search::{Boxes, Bracket, Found, Node, Tree, Triangles};
+use super::lanes::{Ints, Isa, Kernel, Lanes, prefetch};
+use super::search::{Boxes, Bracket, Found, Node, Search, Tree, Triangles, walk};
 use super::vector::{Vector, each_axis};
 use crate::answer::{Miss, Normals};
-use crate::index::{Pyramid, Row};
+use crate::index::{FAN, Pyramid, Row};
 
 /// For each way to split a node, the column and the row of each child.
 const CHILDREN: [[Row; 2]; 4] = [
@@ -51,6 +51,8 @@ impl<'a> GridTree<'a> {
 }
 
 impl Tree for GridTree<'_> {
+    const TURNING: f32 = 0.0;
+
     inline! {
         fn greatest_rise(&self) -> f32 { self.pyramid().heights[1] - self.pyramid().heights[0] }
         fn isa(&self) -> Isa { self.isa }
@@ -67,10 +69,14 @@ impl Tree for GridTree<'_> {
     }
 
     #[inline(always)]
-    fn common_margin(&self, start: [f32; 3]) -> Option<f32> {
+    fn bounds(&self) -> [Vector<f32>; 2] {
         let ([x, z], [low, high]) = (&self.grid.field.axes, self.pyramid().heights);
-        let (start, low, high) =
-            (Vector(start), Vector([x.origin, low, z.origin]), Vector([x.end, high, z.end]));
+        [Vector([x.origin, low, z.origin]), Vector([x.end, high, z.end])]
+    }
+
+    #[inline(always)]
+    fn common_margin(&self, start: [f32; 3]) -> Option<f32> {
+        let ([x, z], start, [low, high]) = (&self.grid.field.axes, Vector(start), self.bounds());
         let reach =
             each_axis!(k => Lanes::max(start.0[k] - low.0[k], high.0[k] - start.0[k])).largest_magnitude();
         let margin = reach * half_to_the(16) + start.largest_magnitude() * half_to_the(21);
@@ -114,15 +120,26 @@ impl Tree for GridTree<'_> {
     /// A leaf that sticks out of the grid repeats the last cell.
     #[inline(always)]
     fn triangles<L: Lanes>(&self, leaf: [u32; 2], first: usize) -> Triangles<L> {
-        let (grid, zero) = (self.grid, L::splat(0.0));
-        let mut cell = [zero; 2];
-        for (k, axis) in grid.field.axes.iter().enumerate() {
-            let unclamped = L::splat((2 * leaf[k]) as i32 as f32) + L::load(&SLOTS[k][first..]);
-            cell[k] = unclamped.min(L::splat((axis.cells - 1) as i32 as f32));
+        Triangles { leaf, ..block_from(self.grid, leaf.map(|at| 2 * at), first) }
+    }
+
+    /// Up to 2 × 2 cells are one vector of triangles, wherever the leaves lie.
+    #[inline(always)]
+    fn search_around(&self, ranges: [[f32; 2]; 2], search: &mut impl Search) {
+        let [x, z] = [0, 1].map(|k| {
+            let axis = &self.grid.field.axes[k];
+            ranges[k].map(|at| grid::cell_on_axis(axis, at))
+        });
+        match x[1] - x[0] < 2 && z[1] - z[0] < 2 {
+            true => self.isa.run_narrow(Visit { grid: self.grid, corner: [x[0], z[0]], search }),
+            false => walk(self, self.node_around(ranges), search),
         }
-        let facet = half_of(grid, cell, L::load(&SLOTS[2][first..]).eq(zero));
-        let (corners, indices) = (emitted(grid, facet), triangle_index(grid, facet));
-        Triangles { corners, indices, is_solid: !facet.is_hole, leaf, first }
+    }
+
+    #[inline(always)]
+    fn placed(&self, found: Found) -> Found {
+        let (cell, columns) = (found.triangle / 2, self.grid.field.axes[0].cells);
+        found_in([cell % columns, cell / columns], found.key, found.triangle)
     }
 
     #[inline(always)]
@@ -156,12 +173,7 @@ impl Tree for GridTree<'_> {
             return Bracket { void: Miss::Hole, ..Bracket::OPEN };
         }
         let (height, [i, j]) = (grid::height(facet), [facet.place.i as u32, facet.place.j as u32]);
-        let found = Found {
-            key: height,
-            triangle: triangle_index(self.grid, facet).lane(0),
-            leaf: [i / 2, j / 2],
-            slot: (4 * (j % 2) + 2 * (i % 2) + u32::from(!facet.is_first)) as usize,
-        };
+        let found = found_in([i, j], height, triangle_index(self.grid, facet).lane(0));
         match height <= y {
             true => Bracket { floor: Found { key: 0.0 - height, ..found }, ..Bracket::OPEN },
             false => Bracket { roof: found, ..Bracket::OPEN },
@@ -172,6 +184,41 @@ impl Tree for GridTree<'_> {
     fn surface(&self, _: Found, point: [f32; 2], kind: Normals) -> [[f32; 3]; 2] {
         let facet = grid::facet_at(self.grid, point, true);
         [wound(facet, grid::weights(facet)), grid_normal::normal(self.grid, facet, kind)]
+    }
+}
+
+#[inline(always)]
+fn found_in([i, j]: [u32; 2], key: f32, triangle: u32) -> Found {
+    Found { key, triangle, leaf: [i / 2, j / 2], slot: (4 * (j % 2) + 2 * (i % 2) + triangle % 2) as usize }
+}
+
+/// Some triangles of the 2 × 2 cells from a corner on.
+#[inline(always)]
+fn block_from<L: Lanes>(grid: Grid, corner: [u32; 2], first: usize) -> Triangles<L> {
+    let zero = L::splat(0.0);
+    let mut cell = [zero; 2];
+    for (k, axis) in grid.field.axes.iter().enumerate() {
+        let unclamped = L::splat(corner[k] as i32 as f32) + L::load(&SLOTS[k][first..]);
+        cell[k] = unclamped.min(L::splat((axis.cells - 1) as i32 as f32));
+    }
+    let facet = half_of(grid, cell, L::load(&SLOTS[2][first..]).eq(zero));
+    let (corners, indices) = (emitted(grid, facet), triangle_index(grid, facet));
+    Triangles { corners, indices, is_solid: !facet.is_hole, leaf: [0; 2], first }
+}
+
+struct Visit<'a, S> {
+    grid: Grid<'a>,
+    corner: [u32; 2],
+    search: &'a mut S,
+}
+
+impl<S: Search> Kernel for Visit<'_, S> {
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        for first in (0..FAN).step_by(L::WIDTH) {
+            self.search.visit(&block_from::<L>(self.grid, self.corner, first));
+        }
+        self.search.catch_up::<L>(true);
     }
 }
 
@@ -196,7 +243,7 @@ pub(crate) fn emitted<L: Lanes>(grid: Grid, facet: Facet<L>) -> [Vector<L>; 3] {
 
 /// From the order of the vertex indices to the order in which the triangle is emitted.
 #[inline(always)]
-fn wound<L: Lanes>(facet: Facet<L>, [a, b, c]: [L; 3]) -> [L; 3] {
+pub(crate) fn wound<L: Lanes>(facet: Facet<L>, [a, b, c]: [L; 3]) -> [L; 3] {
     [a, L::select(facet.is_first, c, b), L::select(facet.is_first, b, c)]
 }
 

@@ -61,8 +61,11 @@ impl<'a> MeshTree<'a> {
 }
 
 impl Tree for MeshTree<'_> {
+    const TURNING: f32 = 0.25;
+
     inline! {
         fn isa(&self) -> Isa { self.isa }
+        fn bounds(&self) -> [Vector<f32>; 2] { self.bvh.bounds.map(Vector) }
         fn root(&self) -> Node { Node { level: self.bvh.starts.len() as u32, place: [0, 0] } }
     }
 

@@ -7,20 +7,29 @@ macro_rules! inline {
 }
 
 pub(crate) mod arithmetic;
+pub(crate) mod bearing;
+pub(crate) mod carry;
 pub(crate) mod cast;
 pub(crate) mod casting;
 pub(crate) mod collide;
 pub(crate) mod cover;
 pub(crate) mod drop;
+pub(crate) mod glide;
 pub(crate) mod grid;
 pub(crate) mod grid_normal;
 pub(crate) mod grid_tree;
+pub(crate) mod headroom;
 pub(crate) mod lanes;
+mod leg;
+mod meet;
 pub(crate) mod mesh_tree;
 pub(crate) mod ray;
+mod response;
 mod rest;
 pub(crate) mod search;
+pub(crate) mod step;
 pub(crate) mod subdivide;
 pub(crate) mod sweep;
 pub(crate) mod triangle;
 pub(crate) mod vector;
+mod wide;

@@ -63,8 +63,13 @@ pub(crate) struct Bracket {
 
 /// Ground as the searches see it.
 pub(crate) trait Tree: Sync {
+    /// A triangle that turns may be met outside the box of its two poses, by this share of its move.
+    const TURNING: f32;
+
     fn isa(&self) -> Isa;
     fn root(&self) -> Node;
+    /// The low and the high corner of a box around all of it.
+    fn bounds(&self) -> [Vector<f32>; 2];
     fn child(&self, node: Node, child: u32) -> Node;
     fn boxes<L: Lanes>(&self, node: Node, first: usize) -> Boxes<L>;
     fn triangles<L: Lanes>(&self, leaf: [u32; 2], first: usize) -> Triangles<L>;
@@ -93,6 +98,21 @@ pub(crate) trait Tree: Sync {
     #[inline(always)]
     fn node_around(&self, _: [[f32; 2]; 2]) -> Node {
         self.root()
+    }
+
+    /// Searches all the ground in a range of x and of z. What it finds must go through [`placed`](Self::placed).
+    #[inline(always)]
+    fn search_around(&self, ranges: [[f32; 2]; 2], search: &mut impl Search)
+    where
+        Self: Sized,
+    {
+        walk(self, self.node_around(ranges), search);
+    }
+
+    /// With its leaf and slot.
+    #[inline(always)]
+    fn placed(&self, found: Found) -> Found {
+        found
     }
 
     #[inline(always)]

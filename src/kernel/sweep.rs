@@ -98,7 +98,7 @@ fn is_within<L: Lanes>(ball: &Ball<L>, point: Vector<L>, margin: f32) -> L::Mask
 
 /// Keeps the part of a span where `offset + s · rate` is not negative.
 #[inline(always)]
-fn clip<L: Lanes>([enters, leaves]: [L; 2], offset: L, rate: L) -> [L; 2] {
+pub(crate) fn clip<L: Lanes>([enters, leaves]: [L; 2], offset: L, rate: L) -> [L; 2] {
     let (zero, crosses) = (L::splat(0.0), divide(L::splat(0.0) - offset, rate));
     let leaves = L::select(rate.eq(zero) & offset.lt(zero), L::splat(-1.0), leaves);
     let crosses = clamp(crosses, L::splat(-1.0), L::splat(2.0 * FAR));

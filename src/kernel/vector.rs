@@ -64,6 +64,13 @@ impl<L: Lanes> Vector<L> {
         each_axis!(k => determinant([a[(k + 1) % 3], a[(k + 2) % 3]], [b[(k + 1) % 3], b[(k + 2) % 3]]))
     }
 
+    /// For vectors that are nowhere near parallel, so that little cancels.
+    #[inline(always)]
+    pub fn plain_cross(self, other: Self) -> Self {
+        let (a, b) = (self.0, other.0);
+        each_axis!(k => flush(a[(k + 1) % 3] * b[(k + 2) % 3] - a[(k + 2) % 3] * b[(k + 1) % 3]))
+    }
+
     /// The same direction with its largest coordinate near 1. Scaling by a power of two rounds nothing.
     #[inline(always)]
     pub fn rescaled(self) -> Self {

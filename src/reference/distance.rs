@@ -39,7 +39,7 @@ impl Triangle {
     }
 
     /// Whether a point lies strictly inside, when seen along `view`.
-    fn surrounds(&self, point: DVec3, view: DVec3) -> bool {
+    pub fn surrounds(&self, point: DVec3, view: DVec3) -> bool {
         let sides = DVec3::from(self.edges().map(|[a, b]| (a - point).cross(b - a).dot(view)));
         sides.cmpgt(DVec3::ZERO).all() || sides.cmplt(DVec3::ZERO).all()
     }

@@ -5,21 +5,26 @@
 
 mod atlas;
 mod cast;
+mod collision;
 mod column;
 mod distance;
 mod drop;
+mod freedom;
 mod grid;
 mod limit;
+mod motion;
 mod plane;
 mod subdivision;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use atlas::Atlas;
+pub(crate) use collision::Step;
 use glam::{DVec3, Vec3};
 pub use grid::height;
 pub(crate) use grid::judge;
 pub(crate) use limit::Limit;
+pub(crate) use motion::Motion;
 pub use plane::plane_height;
 pub(crate) use subdivision::Mesh;
 
@@ -38,7 +43,7 @@ const FLUSHED_AREA: f64 = FLUSHED / (1u64 << 36) as f64;
 /// How far an answer is off, or what is wrong with it outright.
 pub(crate) type Verdict = Result<Deviation, &'static str>;
 
-/// Judges drops and casts on any ground.
+/// Judges drops, casts and collisions on any ground.
 pub(crate) struct Judge<'a> {
     ground: &'a Ground,
     atlas: &'a Atlas,

@@ -17,6 +17,27 @@ pub(crate) fn queries(is_mesh: bool, with_spheres: bool, count: usize) -> (Scene
     made.expect("the field is fixed, and valid")
 }
 
+/// The same ground a frame later: a mesh has shifted and sheared, and some rows of a grid have risen.
+#[cfg(feature = "gpu")]
+pub(crate) fn moved(scene: &Scene) -> Scene {
+    let mut moved = scene.twin();
+    match &scene.ground {
+        crate::Ground::Mesh(mesh) => {
+            moved.move_vertices(
+                mesh.vertices().iter().map(|&[x, y, z]| [x + 0.05, flush(y + 0.1 * x), z - 0.01 * x]),
+            );
+        }
+        crate::Ground::Grid(field) => {
+            let rows: Vec<_> =
+                field.vertices().take(6 * SIDE as usize).map(|[x, y, _]| y + 0.3 * x).collect();
+            moved
+                .edit(&crate::Edit::heights([0, 0], [SIDE, 6], &rows))
+                .expect("the edit is fixed, and valid");
+        }
+    }
+    moved
+}
+
 /// A rough field with holes and heights of every size, and points on and beside its lines, its border and zero.
 pub(crate) fn awkward_case(count: usize) -> Result<(Heightfield, Vec<[f32; 2]>)> {
     let mut random = Random(2);

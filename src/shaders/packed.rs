@@ -17,6 +17,9 @@ const HEADER_WORDS: usize = 32;
 const FLAGS_AT: usize = 13;
 const PYRAMID_AT: usize = 14;
 pub(crate) const SELF_TEST_AT: usize = 20;
+/// Of a last pose: whether the ground has moved on from it, and the frame rate.
+#[cfg(feature = "gpu")]
+pub(crate) const MOTION_AT: usize = 21;
 const PYRAMID_HEADER_WORDS: usize = 64;
 
 /// Ground in the layout of `grid.wgsl` or `mesh_tree.wgsl`. It borrows the bulk, so that uploading needs no copy.

@@ -14,9 +14,17 @@ pub(crate) const SOFT_FLOAT: &str = library!("soft_float", "arithmetic", "operat
 pub(crate) const GRID: &str = library!("triangle", "grid", "grid_normal", "grid_tree");
 pub(crate) const MESH: &str = library!("mesh_tree");
 
-pub(crate) const QUERIES: &str = library!(
-    "answer", "vector", "cover", "search", "rest", "drop", "ray", "sweep", "casting", "cast", "collide"
-);
+pub(crate) const QUERIES: &str =
+    library!("answer", "vector", "cover", "search", "rest", "drop", "ray", "sweep", "casting", "cast");
 pub(crate) const PUBLIC: &str = library!("public", "facade", "self_test");
 #[cfg(feature = "gpu")]
 pub(crate) const SUBDIVISION: &str = library!("lattice", "subdivide");
+
+/// Collisions, and what each kind of ground adds to them.
+#[cfg(feature = "gpu")]
+pub(crate) const PARTICLES: &str =
+    library!("wide", "bearing", "leg", "meet", "response", "carry", "step", "collide");
+#[cfg(feature = "gpu")]
+pub(crate) const GRID_PARTICLES: &str = library!("headroom", "glide", "grid_particles");
+#[cfg(feature = "gpu")]
+pub(crate) const MESH_PARTICLES: &str = library!("mesh_particles");

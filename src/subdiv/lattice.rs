@@ -7,6 +7,7 @@ use super::NONE;
 use super::topology::Topology;
 
 /// The first level that is all quads.
+#[derive(Clone)]
 pub(crate) struct Base {
     pub vertices: u32,
     /// Four vertices, then four spokes: the edge from each vertex to the next, and the end at which it starts.

@@ -5,6 +5,7 @@ use super::stencils::{Star, Stencils, significant};
 use super::topology::Topology;
 use super::{Base, Cage, Lattice};
 
+#[derive(Clone)]
 pub(crate) struct Plan {
     /// The cage's vertices.
     pub inputs: usize,
@@ -15,7 +16,7 @@ pub(crate) struct Plan {
 }
 
 /// One pass that reads a level and writes the next. Stencils give the first points, and the lattice the others.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Step {
     /// Of the lattice that is read; 0 if the stencils give every point.
     pub cells: u32,

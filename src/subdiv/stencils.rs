@@ -16,6 +16,7 @@ pub(crate) struct Term {
 }
 
 /// Each stencil's first term is its anchor. The others weigh the differences from it, so a constant comes back exact.
+#[derive(Clone)]
 pub(crate) struct Stencils {
     pub starts: Vec<u32>,
     pub terms: Vec<Term>,

@@ -4,7 +4,10 @@ use super::Terrain;
 use super::dispatch::Work;
 use crate::answer::{Height, Miss};
 use crate::batch::{Drops, Landings, Positions};
+use crate::cpu::Clamps;
 use crate::error::{Error, Result};
+use crate::ground::Ground;
+use crate::kernel::lanes::Isa;
 use crate::query::{Probe, is_in_range};
 use crate::range::{MAX_MAGNITUDE, flush};
 use crate::report::Report;
@@ -133,7 +136,16 @@ impl Terrain {
 
         if self.is_infallible(Work::of_drops(rule.probe, false), items.len()) {
             let scene = self.scene();
-            cpu.for_each(items, 4 * BLOCK, |items| {
+            cpu.for_each(items, 4 * BLOCK, |mut items| {
+                if let (Ground::Grid(field), None, 0.0) = (&scene.ground, rule.probe.step, rule.probe.radius)
+                    && cpu.isa != Isa::SCALAR
+                {
+                    let (Clamp { offset, only_lifts, .. }, position, answered) = (rule, &position, &answered);
+                    items = cpu.clamps(field, Clamps { items, offset, only_lifts, position, answered });
+                }
+                if items.is_empty() {
+                    return;
+                }
                 let (mut positions, mut heights) = ([[0.0; 3]; BLOCK], [Height::default(); BLOCK]);
                 for items in items.chunks_mut(BLOCK) {
                     let (positions, heights) = (&mut positions[..items.len()], &mut heights[..items.len()]);

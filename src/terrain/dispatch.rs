@@ -3,16 +3,16 @@
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::{Terrain, crossover};
-use crate::batch::{Casts, Collisions, Drops};
+use crate::batch::{Casts, Collisions, Drops, Swarm};
 use crate::cpu::{Cpu, Split};
 use crate::error::Result;
 use crate::gpu::{Gpu, ResidentGround};
 use crate::ground::Ground;
 use crate::lock::lock;
 use crate::query::{Probe, Segment};
+use crate::reference::Motion;
 use crate::report::{Processor, Report};
-use crate::request::{Request, Wire};
-use crate::scene::Scene;
+use crate::request::{Entry, Request, Wire};
 use crate::verify::{self, Verify};
 
 /// Kinds of work whose costs are far enough apart to be timed separately.
@@ -52,8 +52,8 @@ pub(crate) trait Job: Wire + Sync {
     fn count(&self) -> usize;
     fn work(&self) -> Work;
     /// Answers a range of the queries.
-    fn on_cpu(&mut self, cpu: Cpu, scene: &Scene, start: usize, count: usize);
-    fn check(&mut self, verify: Verify, cpus: [Cpu; 2], scene: &Scene) -> Report;
+    fn on_cpu(&mut self, cpu: Cpu, terrain: &Terrain, start: usize, count: usize);
+    fn check(&mut self, verify: Verify, cpus: [Cpu; 2], terrain: &Terrain) -> Report;
 }
 
 impl Terrain {
@@ -68,14 +68,14 @@ impl Terrain {
     }
 
     pub(crate) fn answer_on_cpu(&self, job: &mut impl Job, verify: Verify) -> Result<Report> {
-        job.on_cpu(self.backend.cpu, self.scene(), 0, job.count());
+        job.on_cpu(self.backend.cpu, self, 0, job.count());
         self.checked(job, verify, Report::default())
     }
 
     fn checked(&self, job: &mut impl Job, verify: Verify, mut report: Report) -> Result<Report> {
         if verify != Verify::Off {
             let cpus = [self.backend.cpu, self.backend.cpu.witness_for(report.processor)];
-            let (checks, checking_time) = verify::timed(|| job.check(verify, cpus, self.scene()));
+            let (checks, checking_time) = verify::timed(|| job.check(verify, cpus, self));
             report.absorb(Report { checking_time, ..checks }, 0);
         }
         report.into_result()
@@ -84,13 +84,17 @@ impl Terrain {
     fn on_gpu(&self, gpu: &Gpu, job: &mut impl Job, count: usize) -> Result<u64> {
         let unfinished = self.resident_for(gpu, job.request())?.run(gpu, job, count)?;
         for run in unfinished.chunk_by(|a, b| a + 1 == *b) {
-            job.on_cpu(self.backend.cpu, self.scene(), run[0], run.len());
+            job.on_cpu(self.backend.cpu, self, run[0], run.len());
         }
         Ok(unfinished.len() as u64)
     }
 
     pub(crate) fn resident_for(&self, gpu: &Gpu, request: Request) -> Result<ResidentGround> {
-        self.resident(gpu, |is_mesh| request.needs_extras(is_mesh))
+        let ground = self.resident(gpu, |is_mesh| request.needs_extras(is_mesh))?;
+        match self.frame.as_ref().filter(|_| request.entry == Entry::Collide) {
+            Some(frame) => ground.with_last_pose(gpu, frame.resident(gpu)?),
+            None => Ok(ground),
+        }
     }
 
     /// The ground on the GPU, uploaded now if it is not there yet or lacks the extras that are needed.
@@ -123,13 +127,14 @@ impl Terrain {
                 if on_gpu {
                     return self.on_gpu(gpu, job, count).map(drop);
                 }
-                job.on_cpu(self.backend.cpu, self.scene(), 0, count);
+                job.on_cpu(self.backend.cpu, self, 0, count);
                 Ok(())
             });
             _ = smallest.set(measured.ok().flatten().unwrap_or(usize::MAX));
             if self.residence.smallest_batch.iter().flat_map(OnceLock::get).all(|&least| least == usize::MAX)
             {
                 *lock(&self.residence.ground) = None;
+                self.frame.iter().for_each(|frame| *lock(&frame.last.residence.ground) = None);
             }
         }
         self.known_gpu_for(work, count)
@@ -155,12 +160,12 @@ impl Job for Drops<'_> {
         Work::of_drops(self.probe, self.answers.has_details())
     }
 
-    fn on_cpu(&mut self, cpu: Cpu, scene: &Scene, start: usize, count: usize) {
-        cpu.drops(scene, part(self.reborrow(), start, count));
+    fn on_cpu(&mut self, cpu: Cpu, terrain: &Terrain, start: usize, count: usize) {
+        cpu.drops(terrain.scene(), part(self.reborrow(), start, count));
     }
 
-    fn check(&mut self, verify: Verify, [cpu, witness]: [Cpu; 2], scene: &Scene) -> Report {
-        let count = self.count();
+    fn check(&mut self, verify: Verify, [cpu, witness]: [Cpu; 2], terrain: &Terrain) -> Report {
+        let (count, scene) = (self.count(), terrain.scene());
         if let Ground::Grid(field) = &scene.ground
             && self.is_plain()
         {
@@ -180,12 +185,14 @@ impl Job for Casts<'_> {
         Work::of_casts(self.segments)
     }
 
-    fn on_cpu(&mut self, cpu: Cpu, scene: &Scene, start: usize, count: usize) {
-        cpu.casts(scene, part(self.reborrow(), start, count));
+    fn on_cpu(&mut self, cpu: Cpu, terrain: &Terrain, start: usize, count: usize) {
+        cpu.casts(terrain.scene(), part(self.reborrow(), start, count));
     }
 
-    fn check(&mut self, verify: Verify, [cpu, witness]: [Cpu; 2], scene: &Scene) -> Report {
-        verify.check(cpu, self.count(), |all, range| verify::check_casts(witness, scene, self, all, range))
+    fn check(&mut self, verify: Verify, [cpu, witness]: [Cpu; 2], terrain: &Terrain) -> Report {
+        verify.check(cpu, self.count(), |all, range| {
+            verify::check_casts(witness, terrain.scene(), self, all, range)
+        })
     }
 }
 
@@ -198,14 +205,17 @@ impl Job for Collisions<'_> {
         Work::Collisions
     }
 
-    fn on_cpu(&mut self, cpu: Cpu, scene: &Scene, start: usize, count: usize) {
-        let particles = &mut self.after[start..][..count];
-        particles.copy_from_slice(&self.before[start..][..count]);
-        cpu.collisions(scene, particles, self.rule);
+    fn on_cpu(&mut self, cpu: Cpu, terrain: &Terrain, start: usize, count: usize) {
+        self.after[start..][..count].copy_from_slice(&self.before[start..][..count]);
+        let swarm = Swarm { particles: &mut self.after, radii: self.radii, touches: Some(&mut self.touches) };
+        cpu.collisions(terrain.poses(), part(swarm, start, count), self.rule);
     }
 
-    fn check(&mut self, verify: Verify, [cpu, witness]: [Cpu; 2], scene: &Scene) -> Report {
-        verify
-            .check(cpu, self.count(), |all, range| verify::check_collisions(witness, scene, self, all, range))
+    fn check(&mut self, verify: Verify, [cpu, witness]: [Cpu; 2], terrain: &Terrain) -> Report {
+        let poses = terrain.poses();
+        let motion = poses.last.map(|last| Motion::new(last.scene.judge(), &poses.now.judge()));
+        verify.check(cpu, self.count(), |all, range| {
+            verify::check_collisions(witness, poses, motion.as_ref(), self, all, range)
+        })
     }
 }

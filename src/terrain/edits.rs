@@ -28,11 +28,18 @@ impl Terrain {
         let scene = self.scene.get_mut().ok_or_else(|| Error::input(crate::scene::MESH_IS_NOT_EDITED))?;
         scene.edit(&edit)?;
         self.revision += 1;
+        let sent = self.send_edit(&edit);
+        sent.and(self.note_change(Some(edit)))
+    }
 
-        // After a failure the GPU's copy is dropped, so it is never left behind the CPU's.
+    /// After a failure the GPU's copy is dropped, so it is never left behind the CPU's.
+    pub(super) fn send_edit(&mut self, edit: &Edit) -> Result<()> {
         let resident = exclusive(&mut self.residence.ground);
-        let (Some(gpu), Some(ground)) = (&self.backend.gpu, resident.take()) else { return Ok(()) };
-        match ground.edited(gpu, scene, &edit) {
+        let (Some(gpu), Some(ground), Some(scene)) = (&self.backend.gpu, resident.take(), self.scene.get())
+        else {
+            return Ok(());
+        };
+        match ground.edited(gpu, scene, edit) {
             Ok(ground) => *resident = Some(ground),
             Err(error) if !self.backend.is_auto => return Err(error),
             Err(_) => {}

@@ -7,6 +7,7 @@ mod crossover;
 mod dispatch;
 mod drops;
 mod edits;
+mod frame;
 mod motion;
 mod submit;
 
@@ -17,6 +18,7 @@ use bytemuck::Pod;
 pub use clamp::Clamp;
 pub(crate) use crossover::best_of_three;
 use dispatch::Residence;
+use frame::Frame;
 use motion::Motion;
 
 use crate::backend::Backend;
@@ -45,6 +47,8 @@ pub struct Terrain {
     motion: Mutex<Motion>,
     backend: Backend,
     residence: Residence,
+    /// From the first [`begin_frame`](Self::begin_frame) on.
+    frame: Option<Box<Frame>>,
     /// Counts the changes to the ground.
     pub(crate) revision: u64,
 }
@@ -58,7 +62,8 @@ impl Terrain {
     pub fn new(ground: impl Into<Ground>, backend: &Backend) -> Result<Self> {
         let (scene, motion, residence) =
             (Scene::new(ground.into()).into(), Mutex::default(), Residence::default());
-        Self { scene, motion, backend: Backend::cpu(), residence, revision: 0 }.with_backend(backend)
+        Self { scene, motion, backend: Backend::cpu(), residence, frame: None, revision: 0 }
+            .with_backend(backend)
     }
 
     /// The same ground on another backend. What the CPU has built for it is kept.
@@ -66,12 +71,17 @@ impl Terrain {
     /// # Errors
     /// As for [`new`](Self::new).
     pub fn with_backend(mut self, backend: &Backend) -> Result<Self> {
-        crate::lock::exclusive(&mut self.motion).mover = None;
-        let terrain = Self { backend: backend.clone(), residence: Residence::default(), ..self };
+        self.leave_for(backend);
+        self.frame.iter_mut().for_each(|frame| frame.last.leave_for(backend));
         if let Some(gpu) = backend.gpu.as_deref().filter(|_| !backend.is_auto) {
-            terrain.resident(gpu, |_| false)?;
+            self.resident(gpu, |_| false)?;
         }
-        Ok(terrain)
+        Ok(self)
+    }
+
+    fn leave_for(&mut self, backend: &Backend) {
+        crate::lock::exclusive(&mut self.motion).mover = None;
+        (self.backend, self.residence) = (backend.clone(), Residence::default());
     }
 
     /// The very triangles that answer.

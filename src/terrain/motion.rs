@@ -3,6 +3,7 @@
 use bytemuck::Pod;
 
 use super::Terrain;
+use super::dispatch::Residence;
 use crate::backend::Backend;
 use crate::cpu::Levels;
 use crate::error::{Count, Error, Result};
@@ -90,7 +91,31 @@ impl Terrain {
         check_values(motion.proposed.as_flattened(), 3, "position")?;
         std::mem::swap(&mut motion.positions, &mut motion.proposed);
         self.revision += 1;
+        let sent = self.follow_positions();
+        sent.and(self.note_change(None))
+    }
 
+    /// Takes the latest positions of its [twin](Self::twin).
+    pub(super) fn take_pose_of(&mut self, twin: &Motion) -> Result<()> {
+        exclusive(&mut self.motion).positions.clone_from(&twin.positions);
+        self.follow_positions()
+    }
+
+    /// A copy that moves as this one does, and has nothing on a GPU yet.
+    pub(super) fn twin(&self) -> Self {
+        let scene = self.scene().twin().into();
+        let cage = lock(&self.motion).cage.as_ref().map(|cage| Subdivision {
+            plan: cage.plan.clone(),
+            levels: Levels::default(),
+            elevation: cage.elevation,
+        });
+        let (motion, backend) = (Motion { cage, ..Motion::default() }.into(), self.backend.clone());
+        Self { scene, motion, backend, residence: Residence::default(), frame: None, revision: 0 }
+    }
+
+    fn follow_positions(&mut self) -> Result<()> {
+        let motion = exclusive(&mut self.motion);
+        let scene = self.scene.get().or(motion.stale.as_ref()).expect("a scene is either fresh or stale");
         // After a failure the GPU's copy is dropped, so it is never left behind the CPU's.
         let (resident, mut moved) = (exclusive(&mut self.residence.ground), Ok(()));
         if let (Some(gpu), Some(ground)) = (&self.backend.gpu, resident.take()) {

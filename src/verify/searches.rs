@@ -6,9 +6,9 @@ use super::Selection;
 use crate::batch::{Casts, Collisions, Drops, Sightings};
 use crate::cpu::Cpu;
 use crate::hit::NoHit;
-use crate::reference::{Deviation, Verdict};
+use crate::reference::{Motion, Step, Verdict};
 use crate::report::{Mismatch, Report};
-use crate::scene::Scene;
+use crate::scene::{Poses, Scene};
 
 /// The witness gives every detail, so the reference can judge the triangle even where just a height was asked for.
 pub(crate) fn check_drops(
@@ -60,26 +60,28 @@ pub(crate) fn check_casts(
     report
 }
 
-/// The reference judges each cast that the witness makes on a particle's way.
+/// The witness shows which way it took each particle, and the reference judges whether that way was open.
 pub(crate) fn check_collisions(
     witness: Cpu,
-    scene: &Scene,
+    poses: Poses,
+    motion: Option<&Motion>,
     batch: &Collisions,
     selection: Selection,
     range: Range<usize>,
 ) -> Report {
-    let (mut report, judge) = (Report::default(), scene.judge());
+    let (mut report, mut route, judge) = (Report::default(), Vec::new(), poses.now.judge());
     for index in range.map(|nth| selection.index(nth)) {
-        let (before, found, mut verdict) =
-            (batch.before[index], batch.after[index], Ok(Deviation::default()));
-        let expected = witness.collide_one(scene, before, batch.rule, &mut |segment, hit| {
-            let worse =
-                |a: Deviation, b: Deviation| if a.share_of_bound() < b.share_of_bound() { b } else { a };
-            verdict = verdict.and_then(|worst| Ok(worse(worst, judge.cast(segment, hit)?)));
+        let (before, rule) = (batch.before[index], batch.rule_of(index));
+        route.clear();
+        let expected @ (after, touch) = witness.collide_one(poses, before, rule, &mut |point, is_start| {
+            route.truncate(if is_start { 0 } else { route.len() });
+            route.push(point);
         });
-        let is_same = bytemuck::bytes_of(&found) == bytemuck::bytes_of(&expected);
-        report.record(index, is_same.then_some(verdict), || {
-            [before, found, expected].map(|particle| format!("{particle:?}"))
+        let step = Step { before, after, touch, rule, route: &route };
+        let verdict = batch.has(index, expected).then(|| judge.collision(&step, motion));
+        report.record(index, verdict, || {
+            let found = (batch.after[index], batch.touches[index]);
+            [format!("{before:?} of radius {:?}", rule.radius), format!("{found:?}"), format!("{expected:?}")]
         });
     }
     report

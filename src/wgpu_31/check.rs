@@ -186,17 +186,21 @@ impl Pass {
                     impacts: 0,
                 };
                 let before: Vec<_> = positions().into_iter().zip(&answers).map(particle).collect();
-                let mut after = before.clone();
-                let report = terrain.answer_on_cpu(
-                    &mut Collisions { before: &before, rule: rule.checked()?, after: &mut after },
-                    Verify::Full,
-                )?;
-                for (words, Particle { position, velocity, impacts, .. }) in answers.into_iter().zip(after) {
-                    let parts: [&[u32]; 3] =
-                        [must_cast_slice(&position), must_cast_slice(&velocity), &[impacts]];
-                    for (at, part) in
-                        [options.position_at, options.velocity_at, options.impacts_at].into_iter().zip(parts)
-                    {
+                let radius =
+                    |words: &&mut [u32]| words.get(options.radius_at as usize).copied().map(f32::from_bits);
+                let radii: Option<Vec<_>> = answers.iter().map(radius).collect();
+                let mut batch = Collisions::new(&before, radii.as_deref(), rule.checked()?, true);
+                let report = terrain.answer_on_cpu(&mut batch, Verify::Full)?;
+                for (words, (particle, touch)) in
+                    answers.into_iter().zip(batch.after.iter().zip(&batch.touches))
+                {
+                    let parts: [(u32, &[u32]); 4] = [
+                        (options.position_at, must_cast_slice(&particle.position)),
+                        (options.velocity_at, must_cast_slice(&particle.velocity)),
+                        (options.impacts_at, &[particle.impacts]),
+                        (options.touch_at, must_cast_slice(std::slice::from_ref(touch))),
+                    ];
+                    for (at, part) in parts {
                         if at != ABSENT {
                             words[at as usize..][..part.len()].copy_from_slice(part);
                         }

@@ -44,12 +44,14 @@ pub struct Particles<'a> {
     positions: Items<'a>,
     velocities: Option<Items<'a>>,
     impacts: Option<Items<'a>>,
+    radii: Option<Items<'a>>,
+    touches: Option<Items<'a>>,
 }
 
 impl<'a> Particles<'a> {
     /// Each is three `f32`. The previous positions may be in another buffer.
     pub const fn new(previous: Items<'a>, positions: Items<'a>) -> Self {
-        Self { previous, positions, velocities: None, impacts: None }
+        Self { previous, positions, velocities: None, impacts: None, radii: None, touches: None }
     }
 
     /// Three `f32` in the same items as the positions.
@@ -58,11 +60,24 @@ impl<'a> Particles<'a> {
         Self { velocities: Some(velocities), ..self }
     }
 
-    /// A `u32` in the same items as the positions. A particle whose search is too long for a shader stops short, and
+    /// A `u32` in the same items as the positions. A particle whose search is too long for a shader stays where it was, and
     /// gets the bits of [`Miss::Unfinished`](crate::Miss::Unfinished) here.
     #[must_use]
     pub const fn with_impacts(self, impacts: Items<'a>) -> Self {
         Self { impacts: Some(impacts), ..self }
+    }
+
+    /// An `f32` in the same items as the positions, in place of the rule's radius. A particle whose radius is out of
+    /// range is left as it is.
+    #[must_use]
+    pub const fn with_radii(self, radii: Items<'a>) -> Self {
+        Self { radii: Some(radii), ..self }
+    }
+
+    /// A [`Touch`](crate::Touch) in the same items as the positions.
+    #[must_use]
+    pub const fn with_touches(self, touches: Items<'a>) -> Self {
+        Self { touches: Some(touches), ..self }
     }
 }
 
@@ -119,7 +134,7 @@ impl Pass {
         Self::new(terrain, Job::Clamp(rule), request, positions, heights)
     }
 
-    /// As [`Terrain::collide`].
+    /// As [`Terrain::collide_with`]. It sees the motion of the frame in which it is submitted.
     pub fn collide(terrain: &Terrain, particles: Particles, rule: Collision) -> Result<Self> {
         let field = |items: Option<Items>, name, words| {
             items.map(|items| items.field(name, words, Usage::STORAGE)).transpose()
@@ -129,6 +144,8 @@ impl Pass {
             Some(positions.clone()),
             field(particles.velocities, "velocities", 3)?,
             field(particles.impacts, "impacts", 1)?,
+            field(particles.touches, "touches", 8)?,
+            field(particles.radii, "radii", 1)?,
         ];
         let present: Vec<_> = parts.iter().flatten().collect();
         let written = present
@@ -141,8 +158,9 @@ impl Pass {
                 Error::input("they share bytes with another field that is written").at(present[k].name)
             );
         }
-        let mut request = Request::collisions(rule.checked()?);
-        [request.options.position_at, request.options.velocity_at, request.options.impacts_at] =
+        let mut request = Request::collisions(rule.checked()?, 8, false);
+        let options = &mut request.options;
+        [options.position_at, options.velocity_at, options.impacts_at, options.touch_at, options.radius_at] =
             parts.map(|part| part.map_or(ABSENT, |part| (part.offset - written.offset) as u32 / 4));
         let previous = particles.previous.field("previous positions", 3, Usage::STORAGE)?;
         Self::new(terrain, Job::Collide(rule), request, previous, written)
@@ -191,7 +209,8 @@ impl Pass {
     /// Records the pass, for the ground as it is when the encoder is submitted.
     ///
     /// A terrain is uploaded again for its first cast or smooth normal, and a grid for its first bits for each cell.
-    /// That reaches the next recording, which binds the new buffers, and not one that is already in an encoder.
+    /// Its first [`begin_frame`](Terrain::begin_frame) adds a last pose. Each of those reaches the next recording, which
+    /// binds the new buffers, and not one that is already in an encoder.
     ///
     /// # Errors
     /// The count is more than there is room for, the terrain is on another backend, or the device is lost.

@@ -7,8 +7,8 @@ use trueground::wgpu_31::wgpu::util::DeviceExt;
 use trueground::wgpu_31::wgpu::{self, BufferUsages as Usage};
 use trueground::wgpu_31::{self, Count, Items, Particles, Pass, RefinePass};
 use trueground::{
-    Backend, Cage, Clamp, Collision, Edit, ErrorKind, Height, Heightfield, Probe, Refiner, Segment, Terrain,
-    Verify,
+    Backend, Cage, Clamp, Collision, Edit, ErrorKind, Height, Heightfield, Particle, Probe, Refiner, Segment,
+    Terrain, Touch, Verify,
 };
 
 use crate::common::{self, Random};
@@ -172,6 +172,41 @@ fn every_pass_gives_the_cpus_bits_under_small_limits_too() {
     {
         assert!(own.checked(&terrain, pass.unwrap(), count) > 900);
     }
+}
+
+#[test]
+fn collision_pass_takes_radii_gives_touches_and_sees_the_frame_in_which_it_is_submitted() {
+    #[derive(Clone, Copy, Default, Pod, bytemuck::Zeroable)]
+    #[repr(C)]
+    struct Spark(f32, Particle, u32, Touch);
+
+    // The ground and its last pose take two buffers each.
+    let small = wgpu::Limits { max_storage_buffer_binding_size: 20_000, ..Default::default() };
+    let Some(own) = Own::open(small) else { return };
+    let mut terrain =
+        Terrain::new(Heightfield::new(vec![0.0; 65 * 65], [65; 2]).unwrap(), &own.backend).unwrap();
+    let spark = |k: u32| {
+        let (at, radius) = ([3.3, 0.5, 0.3 * k as f32], [0.0, 0.2, f32::NAN][k as usize % 3]);
+        Spark(radius, Particle { previous: at, position: at, ..Default::default() }, k, Touch::default())
+    };
+    let buffer = own.buffer(&(0..200).map(spark).collect::<Vec<_>>());
+    let field = |offset| Items::new(&buffer).with_offset(offset).with_stride(size_of::<Spark>() as u64);
+    let fields = Particles::new(field(4), field(16)).with_velocities(field(28)).with_impacts(field(40));
+    let mut pass =
+        Pass::collide(&terrain, fields.with_radii(field(0)).with_touches(field(48)), Collision::slide())
+            .unwrap();
+
+    terrain.begin_frame(0.5).unwrap();
+    own.submit(|encoder| {
+        pass.record(&terrain, encoder, Count::First(100)).unwrap();
+        terrain.edit(Edit::heights([2, 0], [4, 65], &[1.0; 4 * 65])).unwrap();
+    });
+    let sparks = own.read::<Spark>(Items::new(&buffer));
+    for &Spark(radius, particle, _, touch) in sparks[..100].iter().filter(|spark| !spark.0.is_nan()) {
+        assert!((particle.position[1] - 1.0 - radius).abs() < 1e-4, "{particle:?}");
+        assert_eq!((particle.velocity, touch.normal()), ([0.0, 2.0, 0.0], Some([0.0, 1.0, 0.0])));
+    }
+    assert_eq!(own.checked(&terrain, pass, Count::All), 200);
 }
 
 #[test]

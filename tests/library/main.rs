@@ -7,7 +7,6 @@ mod bakes;
 mod cases;
 mod casts;
 mod cell;
-mod collisions;
 mod edits;
 mod engines;
 #[cfg(feature = "wgpu_31")]
@@ -21,6 +20,7 @@ mod opensubdiv;
 mod oracles;
 #[cfg(feature = "wgpu_31")]
 mod own_shader;
+mod particles;
 mod promises;
 #[cfg(feature = "io")]
 mod real_meshes;

@@ -65,6 +65,20 @@ impl Lanes for F32x8 {
             let two = |at: usize| must_cast::<_, __m128>([from[at], from[at + 1]]);
             unzip(_mm256_setr_m128(two(0), two(4)), _mm256_setr_m128(two(2), two(6)))
         }
+
+        fn load_triples(from: &[[f32; 3]]) -> [Self; 3] {
+            let quarters: [__m128; 6] = must_cast(from.as_chunks::<8>().0[0]);
+            // In each half: x0 y0 z0 x1, y1 z1 x2 y2, and z2 x3 y3 z3.
+            let a = _mm256_setr_m128(quarters[0], quarters[3]);
+            let b = _mm256_setr_m128(quarters[1], quarters[4]);
+            let c = _mm256_setr_m128(quarters[2], quarters[5]);
+            let (xy, yz) = (_mm256_shuffle_ps::<0b10_01_11_10>(b, c), _mm256_shuffle_ps::<0b01_00_10_01>(a, b));
+            [
+                Self(_mm256_shuffle_ps::<0b10_00_11_00>(a, xy)),
+                Self(_mm256_shuffle_ps::<0b11_01_10_00>(yz, xy)),
+                Self(_mm256_shuffle_ps::<0b11_00_11_01>(yz, c)),
+            ]
+        }
     }
 
     #[inline(always)]

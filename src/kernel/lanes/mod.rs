@@ -87,6 +87,16 @@ pub(crate) trait Lanes:
     /// Splits `WIDTH` pairs into their firsts and their seconds.
     fn load_pairs(from: &[[f32; 2]]) -> [Self; 2];
 
+    /// Splits `WIDTH` triples likewise.
+    #[inline(always)]
+    fn load_triples(from: &[[f32; 3]]) -> [Self; 3] {
+        let mut rows = [[0.0; MAX_WIDTH]; 3];
+        for (lane, triple) in from[..Self::WIDTH].iter().enumerate() {
+            [rows[0][lane], rows[1][lane], rows[2][lane]] = *triple;
+        }
+        [Self::load(&rows[0]), Self::load(&rows[1]), Self::load(&rows[2])]
+    }
+
     /// `from[index]`. An index past the end is clamped.
     #[inline(always)]
     fn gather(from: &[f32], index: Self::Int) -> Self {

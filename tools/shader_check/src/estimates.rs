@@ -6,7 +6,7 @@ use std::ffi::CStr;
 use crate::Result;
 
 /// However these are fused, no result changes.
-const ESTIMATES: [&str; 8] = [
+const ESTIMATES: [&str; 10] = [
     // Corrected by their integer remainders.
     "tg_divide",
     "tg_sqrt",
@@ -14,6 +14,8 @@ const ESTIMATES: [&str; 8] = [
     "tg_column_key",
     "tg_resting_key",
     "tg_line_key",
+    "tg_leg_key",
+    "tg_has_headroom",
     "tg_line_margin",
     "tg_reciprocal",
     "tg_rough_dot",

@@ -1,3 +1,4 @@
+mod clients;
 mod workload;
 
 use std::fmt;

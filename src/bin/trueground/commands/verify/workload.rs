@@ -3,15 +3,21 @@
 use rand_xoshiro::SplitMix64;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 use trueground::{
-    Backend, Cage, Collision, Contact, CreaseMethod, Diagonals, Ground, Height, Heightfield, Hit, Normals,
-    Particle, Probe, Refiner, Report, Result, Segment, Surface, Terrain, Verify,
+    Backend, Cage, Collision, Contact, CreaseMethod, Diagonals, Edit, Ground, Height, Heightfield, Hit,
+    Normals, Particle, PerParticle, Probe, Refiner, Report, Result, Segment, Surface, Terrain, Touch, Verify,
 };
+
+use super::clients;
 
 pub const HASH: u64 = 0x1873_c526_1a2b_48e5;
 
 const SIZE: [u32; 2] = [67, 45];
 const POINTS: usize = 40_000;
 const SEARCHES: usize = 2000;
+const PARTICLES: usize = 600;
+
+/// A start and an end.
+type Path = [[f32; 3]; 2];
 
 pub struct Outcome {
     /// FNV-1a over every word of every result.
@@ -21,7 +27,7 @@ pub struct Outcome {
 
 impl Outcome {
     /// A failed verification is a finding here, not an error.
-    fn add(&mut self, result: Result<Report>, results: &[&[u32]]) -> Result<()> {
+    pub fn add(&mut self, result: Result<Report>, results: &[&[u32]]) -> Result<()> {
         let report = result.or_else(|error| error.report().cloned().ok_or(error))?;
         self.report.absorb(report, self.report.checked);
         for byte in results.iter().copied().flatten().flat_map(|word| word.to_le_bytes()) {
@@ -59,13 +65,21 @@ pub fn run(backend: &Backend) -> Result<Outcome> {
     }
     let field = field(5, &mut random)?.with_diagonals(Diagonals::CheckerEven);
     for ground in [field.to_mesh()?.into(), Ground::Grid(field.clone())] {
-        search(&Terrain::new(ground, backend)?, &field, &mut random, &mut outcome)?;
+        let terrain = Terrain::new(ground, backend)?;
+        let paths = search(&terrain, &field, &mut random, &mut outcome)?;
+        collide(terrain, &paths, &mut outcome)?;
     }
+    clients::run(backend, &mut random, &mut outcome)?;
     Ok(outcome)
 }
 
-/// Drops, casts and collisions, from on the ground and from around it.
-fn search(terrain: &Terrain, field: &Heightfield, random: &mut Random, outcome: &mut Outcome) -> Result<()> {
+/// Drops and casts, from on the ground and from around it. Returns the paths that are finite.
+fn search(
+    terrain: &Terrain,
+    field: &Heightfield,
+    random: &mut Random,
+    outcome: &mut Outcome,
+) -> Result<Vec<Path>> {
     let path = |_| {
         let [x, z] = point(field, random);
         let y = terrain.height([x, z]).get().unwrap_or(0.0) + [0.0, 0.3, 9.0, -0.1][random.below(4) as usize];
@@ -81,18 +95,46 @@ fn search(terrain: &Terrain, field: &Heightfield, random: &mut Random, outcome: 
         |&[start, end]: &[_; 2]| Segment::new(start, end).with_radius([0.0, 0.01][random.below(2) as usize]);
     let segments: Vec<_> = paths.iter().map(segment).collect();
     outcome.add(terrain.cast(&segments, &mut hits), &[bytemuck::cast_slice(&hits)])?;
-    if matches!(terrain.ground(), Ground::Grid(_)) {
-        // The bits of a NaN that has been through arithmetic differ from one machine to the next.
-        let paths = paths.iter().filter(|path| path.as_flattened().iter().all(|at| at.is_finite()));
-        let particle = |&[previous, position]: &[_; 2]| Particle {
-            previous,
-            position,
-            velocity: [1.0, -3.0, 0.5],
-            impacts: 0,
-        };
-        let mut particles: Vec<_> = paths.map(particle).collect();
-        let result = terrain.collide(&mut particles, Collision::bounce(0.7).with_friction(0.2));
-        outcome.add(result, &[bytemuck::cast_slice(&particles)])?;
+    let ray = |&[start, end]: &[[f32; 3]; 2]| Segment::ray(start, [0, 1, 2].map(|k| end[k] - start[k]));
+    outcome.add(
+        terrain.cast(&Vec::from_iter(paths.iter().map(ray)), &mut hits),
+        &[bytemuck::cast_slice(&hits)],
+    )?;
+    // The bits of a NaN that has been through arithmetic differ from one machine to the next.
+    Ok(paths.into_iter().filter(|path| path.as_flattened().iter().all(|at| at.is_finite())).collect())
+}
+
+/// Points and spheres that bounce and then slide for some frames, as the ground begins to move.
+fn collide(mut terrain: Terrain, paths: &[Path], outcome: &mut Outcome) -> Result<()> {
+    let particle = |&[previous, position]: &Path| Particle {
+        previous,
+        position,
+        velocity: [1.0, -3.0, 0.5],
+        impacts: 0,
+    };
+    let mut particles: Vec<_> = paths.iter().take(PARTICLES).map(particle).collect();
+    let radii: Vec<_> = (0..particles.len()).map(|k| [0.0, 0.0, 0.05][k % 3]).collect();
+    let mut touches = vec![Touch::default(); particles.len()];
+    for frame in 0..4 {
+        if frame == 3 {
+            terrain.begin_frame(0.1)?;
+            match terrain.ground().clone() {
+                Ground::Mesh(mesh) => {
+                    terrain.set_positions(&Vec::from_iter(
+                        mesh.vertices().iter().map(|&[x, y, z]| [x + 0.1, y + 0.2, z]),
+                    ))?;
+                }
+                _ => terrain.edit(Edit::heights([20, 10], [16, 16], &[12.0; 256]))?,
+            }
+        }
+        let rule = if frame == 0 { Collision::bounce(0.7) } else { Collision::slide().with_water(-5.0) };
+        let each = PerParticle::new().with_radii(&radii).with_touches(&mut touches);
+        let result = terrain.collide_with(&mut particles, rule.with_friction(0.2), each);
+        outcome.add(result, &[bytemuck::cast_slice(&particles), bytemuck::cast_slice(&touches)])?;
+        for Particle { previous, position, velocity, .. } in &mut particles {
+            velocity[1] -= 1.0;
+            (*previous, *position) = (*position, [0, 1, 2].map(|k| position[k] + 0.1 * velocity[k]));
+        }
     }
     Ok(())
 }
@@ -106,14 +148,14 @@ fn cage(random: &mut Random) -> Result<Cage> {
     cage.with_creases([([4, 5], 2.7), ([7, 4], 0.6), ([6, 7], 10.0), ([6, 8], 4.2)])?.with_corners([(8, 1.5)])
 }
 
-struct Random(SplitMix64);
+pub struct Random(SplitMix64);
 
 impl Random {
     fn below(&mut self, limit: u32) -> u32 {
         (self.0.next_u64() % u64::from(limit)) as u32
     }
 
-    fn unit(&mut self) -> f32 {
+    pub fn unit(&mut self) -> f32 {
         self.below(1 << 24) as f32 / (1 << 24) as f32
     }
 }

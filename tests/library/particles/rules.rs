@@ -1,4 +1,4 @@
-//! Particles that stick, slide and bounce.
+//! Single steps under each rule.
 
 use glam::Vec3;
 use trueground::{Backend, Collision, Edit, Ground, Heightfield, Particle, Terrain};

@@ -1,0 +1,179 @@
+// Ground that has moved since the frame began. Twin of src/kernel/carry.rs.
+
+// Of a last pose's words: whether the ground has moved on from it, and the frame rate.
+const TG_MOTION_AT = 21u;
+// How often a particle looks afresh for room before it counts as crushed.
+const TG_MOST_TRIES = 4u;
+
+// While this is set, tg_ground reads the last pose. That has the layout of the ground itself.
+var<private> tg_reads_last_pose = false;
+
+struct TgMoving {
+    has_moved: bool,
+    frame_rate: f32,
+}
+
+fn tg_read_motion() -> TgMoving {
+    tg_reads_last_pose = true;
+    let moving = TgMoving(tg_ground(TG_MOTION_AT) != 0u, bitcast<f32>(tg_ground(TG_MOTION_AT + 1u)));
+    tg_reads_last_pose = false;
+    return moving;
+}
+
+// Where the ground takes the start of a step, and whether it crushes the particle on the way.
+fn tg_carry(step: TgLeg, water: f32) -> TgFlagged {
+    var leg = step;
+    var wanted = vec3(0.0);
+    var end = step.start;
+    var tries = 0u;
+    var is_touched = false;
+    var is_crushed = false;
+    // The first search feels for what the step comes near.
+    while !tg_is_unfinished {
+        var obstacle = tg_search(leg, true, tries == 0u);
+        var shift = TgFlagged(vec3(0.0), false);
+        if tries == 0u {
+            is_touched = obstacle.found.key != TG_NOWHERE;
+        } else {
+            obstacle = tg_or_water(leg, obstacle, water);
+            if obstacle.found.key == TG_NOWHERE {
+                break;
+            }
+            tg_add_plane(obstacle.normal, tg_flush(tg_sub(obstacle.skin, obstacle.gap)), 0.0);
+            shift = tg_pushed(wanted);
+        }
+        if !shift.is_set || tg_planes.count == TG_MOST_PLANES {
+            if tries > 0u && !is_touched {
+                return TgFlagged(tg_plus(step.start, step.delta), false);
+            } else if tries == TG_MOST_TRIES {
+                return TgFlagged(end, true);
+            } else if tries > 0u {
+                is_crushed = is_crushed || (leg.radius > 0.0 && tg_planes.count < TG_MOST_PLANES);
+                leg.radius = 0.0;
+            }
+            wanted = tg_ground_motion(obstacle.found, step.start);
+            shift.vector = wanted;
+            tg_planes.count = 0u;
+            tries++;
+        }
+        end = tg_plus(step.start, shift.vector);
+        leg.delta = tg_minus(end, step.start);
+    }
+    return TgFlagged(end, is_crushed);
+}
+
+// How far a triangle has moved, at its part that is nearest to a point. Water and nothing do not move.
+fn tg_ground_motion(found: TgFound, point: vec3<f32>) -> vec3<f32> {
+    if found.triangle == TG_WATER {
+        return vec3(0.0);
+    }
+    let corners = tg_corners_of(found);
+    let before = tg_earlier_pose(found.leaf, found.slot, corners);
+    let weights = tg_nearest_weights(before, point);
+    let moves = transpose(tg_moves(before, corners));
+    return vec3(tg_weighted(weights, moves[0]), tg_weighted(weights, moves[1]), tg_weighted(weights, moves[2]));
+}
+
+fn tg_moves(before: mat3x3<f32>, now: mat3x3<f32>) -> mat3x3<f32> {
+    return mat3x3(tg_minus(now[0], before[0]), tg_minus(now[1], before[1]), tg_minus(now[2], before[2]));
+}
+
+// The barycentric weights of a triangle's nearest point. They turn with the corners, and so come round.
+fn tg_nearest_weights(triangle: mat3x3<f32>, point: vec3<f32>) -> vec3<f32> {
+    let normal = tg_rescaled(tg_area_normal(triangle));
+    var corners = triangle;
+    var areas = vec3(0.0);
+    var on_rim = vec3(0.0);
+    var least = TG_NOWHERE;
+    for (var k = 0u; k < 3u; k++) {
+        let run = tg_minus(corners[1], corners[0]);
+        let seen = tg_minus(point, corners[0]);
+        areas.z = tg_dot(normal, tg_flushed(tg_cross(run, seen)));
+        let ahead = tg_dot(seen, run);
+        let squared = tg_dot(run, run);
+        let share = select(f32(ahead > 0.0), tg_divide(ahead, squared), ahead > 0.0 && ahead < squared);
+        let away = tg_minus(seen, tg_times(run, share));
+        if tg_dot(away, away) < least {
+            least = tg_dot(away, away);
+            on_rim = vec3(tg_sub(1.0, share), share, 0.0);
+        }
+        corners = tg_turned(corners);
+        areas = areas.yzx;
+        on_rim = on_rim.yzx;
+    }
+    return select(on_rim, tg_over(areas, tg_add(tg_add(areas[0], areas[1]), areas[2])), all(areas > vec3(0.0)));
+}
+
+// A triangle that was not there has not moved.
+fn tg_earlier_pose(leaf: vec2<u32>, slot: u32, now: mat3x3<f32>) -> mat3x3<f32> {
+    tg_reads_last_pose = true;
+    let last = tg_triangle(leaf, slot);
+    tg_reads_last_pose = false;
+    if last.is_solid {
+        return last.corners;
+    }
+    return now;
+}
+
+// A box that holds both poses.
+fn tg_swept(now: TgBox, node: TgNode, child: u32) -> TgBox {
+    tg_reads_last_pose = true;
+    let last = tg_box(node, child);
+    tg_reads_last_pose = false;
+    return TgBox(min(now.low, last.low), max(now.high, last.high), vec2(0.0), vec2(-1.0, 1.0));
+}
+
+// With `is_feeling` it finds whatever the particle comes near, and not just what it would pass through or end inside.
+fn tg_meet_in_motion(leg: TgLeg, reciprocal: vec3<f32>, earlier: mat3x3<f32>, now: mat3x3<f32>, is_feeling: bool) -> TgMeeting {
+    let bounds = tg_bounds_of(now);
+    let swept = tg_joined(tg_bounds_of(earlier), bounds);
+    let turning = tg_mul(tg_largest_magnitude(tg_extent(tg_moves(earlier, now))), TG_TURNING);
+    let in_box = tg_span(leg, reciprocal, swept, tg_add(tg_add(tg_zone(swept, tg_stride(leg)), turning), leg.radius));
+    if in_box[0] > in_box[1] {
+        return TG_NO_MEETING;
+    }
+
+    let to = tg_plus(leg.start, leg.delta);
+    let last_face = tg_face_from(leg.start, earlier);
+    let face = tg_face_from(to, now);
+    // A sliver that rounding has rolled over has no side to keep. The slack of its neighbours covers it.
+    if !(last_face.has_area && face.has_area && tg_dot(last_face.normal, face.normal) > 0.5) {
+        return TG_NO_MEETING;
+    }
+    let is_behind = tg_side(last_face) < 0.0;
+    let tilt = tg_largest_magnitude(tg_minus(face.normal, last_face.normal));
+    let normal = select(face.normal, tg_reversed(face.normal), is_behind);
+    let skin = tg_skin(face.normal, bounds, tg_stride(leg));
+    let start = select(last_face.distance, tg_negated(last_face.distance), is_behind);
+    let end = select(face.distance, tg_negated(face.distance), is_behind);
+    let spread = select(0.0, leg.radius, is_feeling);
+    let reach = select(tg_mul(skin, 0.25), tg_add(leg.radius, tg_add(skin, skin)), is_feeling);
+
+    var over_face = vec2(0.0, 1.0);
+    var before = earlier;
+    var corners = now;
+    for (var k = 0u; k < 3u; k++) {
+        let was = tg_edge_from(leg.start, before[0], before[1], last_face.normal);
+        let edge = tg_edge_from(to, corners[0], corners[1], face.normal);
+        // Where ground bends, two triangles disagree about the path by their angle times its distance.
+        let turn = tg_add(tilt, tg_largest_magnitude(tg_minus(edge.along, was.along)));
+        let bend = tg_add(min(tg_add(turn, turn), 0.25), 0x1p-20f);
+        let rounding = tg_add(tg_mul(tg_dot(abs(edge.inward), tg_farthest(bounds)), 0x1p-23f), tg_add(was.doubt, edge.doubt));
+        let slack = tg_add(tg_add(tg_flush(tg_mul(bend, tg_largest_magnitude(was.away))), rounding), spread);
+        over_face = tg_clip(over_face, tg_flush(tg_add(was.depth, slack)), tg_flush(tg_sub(edge.depth, was.depth)));
+        before = tg_turned(before);
+        corners = tg_turned(corners);
+    }
+    let closing = tg_flush(tg_sub(start, end));
+    let in_plane = tg_clip(tg_clip(over_face, tg_flush(tg_sub(reach, start)), closing), tg_flush(tg_add(reach, start)), tg_negated(closing));
+
+    var key = TG_NOWHERE;
+    if in_plane[0] <= in_plane[1] && is_feeling {
+        key = select(TG_AT_THE_END, tg_clamp(tg_divide(tg_flush(tg_sub(start, leg.radius)), closing), 0.0, 1.0), closing > 0.0);
+    } else if in_plane[0] <= in_plane[1] && end < reach {
+        key = in_plane[0];
+    } else if !is_feeling && over_face[0] <= over_face[1] && over_face[1] >= 1.0 && end > 0.0 && end < tg_add(leg.radius, reach) {
+        key = TG_AT_THE_END;
+    }
+    return TgMeeting(key, normal, tg_flush(tg_sub(end, tg_dot(normal, leg.delta))));
+}

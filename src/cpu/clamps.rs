@@ -1,0 +1,113 @@
+//! Clamps onto a grid in one pass over the caller's items, which are read and written while their cells are fetched.
+
+use super::Cpu;
+use crate::answer::{Height, Miss};
+use crate::field::Heightfield;
+use crate::kernel::grid::{self, Grid, Place};
+use crate::kernel::lanes::{Ints, Kernel, Lanes, MAX_WIDTH, Mask, prefetch};
+use crate::kernel::search::lanes_of;
+
+/// This many vectors are located before any is finished, so that their cache misses overlap.
+const BLOCK: usize = 4;
+
+/// Items are prefetched this far ahead.
+const AHEAD: usize = 256;
+
+/// Items that each hold a position, and what becomes of its y.
+pub(crate) struct Clamps<'a, T, F, G> {
+    pub items: &'a mut [T],
+    pub offset: f32,
+    pub only_lifts: bool,
+    pub position: F,
+    pub answered: G,
+}
+
+impl Cpu {
+    /// Clamps whole vectors of the items to the topmost ground, on this thread, and returns the rest.
+    pub fn clamps<'a, T, P, F, G>(self, field: &Heightfield, clamps: Clamps<'a, T, F, G>) -> &'a mut [T]
+    where
+        P: Copy + From<[f32; 3]> + Into<[f32; 3]>,
+        F: Fn(&mut T) -> &mut P,
+        G: Fn(&mut T, Height),
+    {
+        let (items, rest) = clamps.items.split_at_mut(clamps.items.len() / MAX_WIDTH * MAX_WIDTH);
+        let (grid, clamps) = (Grid::of(field), Clamps { items, ..clamps });
+        match grid.mixed || grid.holed || grid.coding.is_some() {
+            true => self.isa.run(Loop::<_, false> { grid, clamps }),
+            false => self.isa.run(Loop::<_, true> { grid, clamps }),
+        }
+        rest
+    }
+}
+
+/// Each caller's types make their own copies of this, so there are just two kinds.
+struct Loop<'a, C, const IS_PLAIN: bool> {
+    grid: Grid<'a>,
+    clamps: C,
+}
+
+impl<T, P, F, G, const IS_PLAIN: bool> Kernel for Loop<'_, Clamps<'_, T, F, G>, IS_PLAIN>
+where
+    P: Copy + From<[f32; 3]> + Into<[f32; 3]>,
+    F: Fn(&mut T) -> &mut P,
+    G: Fn(&mut T, Height),
+{
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let grid =
+            if IS_PLAIN { Grid { mixed: false, holed: false, coding: None, ..self.grid } } else { self.grid };
+        let (Clamps { items, offset, only_lifts, position, answered }, zero) = (self.clamps, L::splat(0.0));
+        let origin = Place { i: zero, j: zero, u: zero, v: zero };
+        let mut located = [(origin, L::Mask::splat(false), grid::address(grid, origin), zero); BLOCK];
+        for items in items.chunks_mut(BLOCK * L::WIDTH) {
+            prefetch(items, AHEAD, (BLOCK * L::WIDTH).min(2048 / size_of::<T>().max(1)));
+            for (items, located) in items.chunks_exact_mut(L::WIDTH).zip(&mut located) {
+                let [x, y, z] = positions_of::<L, _, _>(items, &position);
+                let inside = grid::is_inside(grid, [x, z]);
+                let place = grid::locate(grid, [x, z], inside);
+                *located = (place, inside, grid::address(grid, place), y);
+            }
+            for (items, (place, inside, address, y)) in items.chunks_exact_mut(L::WIDTH).zip(&located) {
+                let facet = grid::find_facet(grid, *place, grid::load_cell(grid, *place, address));
+                let mut height = grid::height(facet);
+                let floor = height + L::splat(offset);
+                let is_answered = *inside & !facet.is_hole & y.is_finite();
+                let stays = L::Mask::splat(only_lifts) & floor.le(*y);
+                if (!is_answered).any() {
+                    let [x, _, z] = positions_of::<L, _, _>(items, &position);
+                    height = L::select(*inside, height, grid::miss_outside([x, z]));
+                    height =
+                        L::select(y.is_finite(), height, L::from_bits(L::Int::splat(Miss::NonFinite.bits())));
+                }
+                // Lines that are not written need not go back to memory.
+                if (is_answered & !stays).any() {
+                    let mut lanes = [0.0; MAX_WIDTH];
+                    L::select(stays, *y, floor).store(&mut lanes);
+                    let write = |item: &mut T, y: f32| {
+                        let [x, _, z] = (*position(item)).into();
+                        *position(item) = [x, y, z].into();
+                    };
+                    match (!is_answered).bits() {
+                        0 => items.iter_mut().zip(lanes).for_each(|(item, y)| write(item, y)),
+                        _ => lanes_of::<L>(is_answered).for_each(|lane| write(&mut items[lane], lanes[lane])),
+                    }
+                }
+                for (lane, item) in items.iter_mut().enumerate() {
+                    answered(item, Height::from_bits(height.to_bits().lane(lane)));
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn positions_of<L: Lanes, T, P: Copy + Into<[f32; 3]>>(
+    items: &mut [T],
+    position: impl Fn(&mut T) -> &mut P,
+) -> [L; 3] {
+    let mut triples = [[0.0; 3]; MAX_WIDTH];
+    for lane in 0..L::WIDTH {
+        triples[lane] = (*position(&mut items[lane])).into();
+    }
+    L::load_triples(&triples)
+}
