@@ -98,6 +98,8 @@ pub struct Chassis {
     springs: [Spring; 3],
     /// How high each wheel's centre is when it touches the ground.
     rests: [f32; 4],
+    /// It stands, and the floor under it is not where it was.
+    is_on_new_ground: bool,
 }
 
 impl Rules for Car {
@@ -161,7 +163,22 @@ impl Rules for Car {
         if !survey.has_storeys {
             return Ok(());
         }
-        survey.sweeps(strides, |stride| self.bumpers(stride), Stride::refuse_if_hit)
+        survey.sweeps(strides, |stride| self.bumpers(stride), Stride::refuse_if_hit)?;
+
+        // A car that is astride a wall, or tilts a wheel onto another storey, must not take its middle through.
+        // But ground that has moved under a car that stands may have risen past it, and lifts it all the same.
+        let behind = |stride: &Stride<Chassis>| {
+            (!stride.is_start && stride.way() == Vec2::ZERO).then(|| stride.from.place())
+        };
+        strides.iter_mut().for_each(|stride| stride.state.is_on_new_ground = false);
+        survey.floors(strides, 0.0, behind, |Stride { from, state, .. }, floors| {
+            state.is_on_new_ground = floors[0].get().ok().map(|floor| from.y() - floor) != from.clearance;
+        })?;
+        let way = |stride: &Stride<Chassis>| {
+            let middle = Sweep { from: stride.from.place(), to: stride.to.place(), radius: 0.0 };
+            (!stride.is_start && !stride.state.is_on_new_ground && middle.from != middle.to).then_some(middle)
+        };
+        survey.sweeps(strides, way, Stride::refuse_if_hit)
     }
 }
 

@@ -7,7 +7,7 @@ use trueground::follow::{Bodies, Camera, Car, Chase, ChaseCameras, Model, Move, 
 use trueground::{Backend, Probe, Terrain};
 
 use super::FRAME;
-use super::scenes::{Room, Triangle, crossings, scatter, soup};
+use super::scenes::{Room, Triangle, crossings, deck, scatter, soup};
 use crate::common::Random;
 
 struct Scene<'a> {
@@ -139,4 +139,15 @@ fn no_body_passes_through_a_real_level() {
         let travelled = Scene { name, terrain: &terrain, triangles: &triangles, starts, size }.judge(random);
         assert!(travelled.min_element() > 1.0, "{name}: {travelled}");
     }
+}
+
+#[test]
+fn deck_that_rises_past_the_belly_of_a_parked_car_still_lifts_it() {
+    let scene = |height| [deck(-5.0, 9.0), deck(height, 9.0)].concat();
+    let (mut terrain, mut cars) =
+        (Terrain::new(soup(&scene(0.0)), &Backend::cpu()).unwrap(), Bodies::new(Car::default()).unwrap());
+    cars.add(&terrain, &[Pose::above([1.0, 0.5], 0.0)]).unwrap();
+    terrain.set_positions(scene(0.4).as_flattened()).unwrap();
+    cars.step(&terrain, &[Move::default()], FRAME).unwrap();
+    assert!(cars.poses()[0].position[1] > 0.4 && cars.poses()[0].status == Status::Ok, "{:?}", cars.poses());
 }
