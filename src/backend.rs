@@ -114,7 +114,7 @@ impl Backend {
     pub(crate) fn batch_in_cache(&self) -> usize {
         match (&self.gpu, self.cpu.threads()) {
             (Some(_), _) => usize::MAX,
-            (None, 1) => 512,
+            (None, 1) => 1024,
             (None, threads) => 2048 * threads,
         }
     }

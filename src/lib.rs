@@ -124,3 +124,7 @@ const _: () = {
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct ReadmeExample;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/particles.md")]
+struct ParticleGuide;

@@ -1,6 +1,6 @@
 //! Where drops come from and how they fall. It all goes by the width of the ground, so any ground looks alike.
 
-use glam::{Vec3, Vec3Swizzles, Vec4};
+use glam::{Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 use trueground::{Collision, Particle};
 
 pub const RULE: Collision = Collision::bounce(0.25).with_friction(0.05);

@@ -27,34 +27,45 @@ fn tg_carry(step: TgLeg, water: f32) -> TgFlagged {
     var end = step.start;
     var tries = 0u;
     var is_touched = false;
+    var is_adrift = true;
     var is_crushed = false;
-    // The first search feels for what the step comes near.
+    tg_planes.count = 0u;
     while !tg_is_unfinished {
+        // The first search feels for what the step comes near.
         var obstacle = tg_search(leg, true, tries == 0u);
+        if tries > 0u {
+            obstacle = tg_or_water(leg, obstacle, water);
+        }
         var shift = TgFlagged(vec3(0.0), false);
         if tries == 0u {
             is_touched = obstacle.found.key != TG_NOWHERE;
+            is_adrift = !is_touched;
+            tries = 1u;
+        } else if obstacle.found.key == TG_NOWHERE {
+            break;
+        } else if is_adrift {
+            // It goes with whatever overtakes it. The less it moves beside the ground, the less a bend can mislead.
+            is_adrift = false;
         } else {
-            obstacle = tg_or_water(leg, obstacle, water);
-            if obstacle.found.key == TG_NOWHERE {
-                break;
-            }
             tg_add_plane(obstacle.normal, tg_flush(tg_sub(obstacle.skin, obstacle.gap)), 0.0);
             shift = tg_pushed(wanted);
-        }
-        if !shift.is_set || tg_planes.count == TG_MOST_PLANES {
-            if tries > 0u && !is_touched {
+            shift.is_set = shift.is_set && tg_planes.count < TG_MOST_PLANES;
+            if !shift.is_set && !is_touched {
+                // It has got away in time.
                 return TgFlagged(tg_plus(step.start, step.delta), false);
-            } else if tries == TG_MOST_TRIES {
+            } else if !shift.is_set && tries == TG_MOST_TRIES {
                 return TgFlagged(end, true);
-            } else if tries > 0u {
+            } else if !shift.is_set {
+                // A plane goes on where its triangle does not, so there may yet be room, at least for the centre.
                 is_crushed = is_crushed || (leg.radius > 0.0 && tg_planes.count < TG_MOST_PLANES);
                 leg.radius = 0.0;
+                tg_planes.count = 0u;
+                tries++;
             }
+        }
+        if !shift.is_set {
             wanted = tg_ground_motion(obstacle.found, step.start);
             shift.vector = wanted;
-            tg_planes.count = 0u;
-            tries++;
         }
         end = tg_plus(step.start, shift.vector);
         leg.delta = tg_minus(end, step.start);
@@ -137,7 +148,7 @@ fn tg_meet_in_motion(leg: TgLeg, reciprocal: vec3<f32>, earlier: mat3x3<f32>, no
     let last_face = tg_face_from(leg.start, earlier);
     let face = tg_face_from(to, now);
     // A sliver that rounding has rolled over has no side to keep. The slack of its neighbours covers it.
-    if !(last_face.has_area && face.has_area && tg_dot(last_face.normal, face.normal) > 0.5) {
+    if !(last_face.has_area && face.has_area && (tg_dot(last_face.normal, face.normal) > 0.5 || TG_TURNING == 0.0)) {
         return TG_NO_MEETING;
     }
     let is_behind = tg_side(last_face) < 0.0;

@@ -57,15 +57,18 @@ fn tg_collide(glider: TgGlider, moving: TgMoving, rule: TgCollision) -> TgOutcom
     var end = glider.position;
     var travel = glider.travel;
     var stage = select(TG_AT_START, TG_ON_LAST_POSE, moving.has_moved);
+    var is_two_sided = rule.is_two_sided;
     var is_nudged = false;
     var is_dropped = false;
     while !tg_is_unfinished {
         tg_reads_last_pose = moving.has_moved && stage == TG_ON_LAST_POSE;
         let at = select(outcome.position, tg_step.outcome.position, stage == TG_AT_END);
-        let sunk = tg_sunk(at, rule.is_two_sided || tg_reads_last_pose);
+        let sunk = tg_sunk(at, select(rule.is_two_sided, is_two_sided, stage == TG_AT_START) && !tg_reads_last_pose);
         tg_reads_last_pose = false;
         if moving.has_moved && stage == TG_ON_LAST_POSE {
-            let start = select(at, sunk.lifted, sunk.is_sunk);
+            let start = select(at, sunk.lifted, sunk.is_sunk && !sunk.is_buried);
+            // Ground that cannot turn has one surface, and what was over it stays over it.
+            is_two_sided = is_two_sided && (TG_TURNING > 0.0 || sunk.is_buried);
             let carried = tg_carry(TgLeg(start, tg_minus(end, start), vec3(0.0), glider.radius, travel, false), rule.water);
             outcome.position = carried.vector;
             outcome.is_crushed = carried.is_set;

@@ -111,19 +111,21 @@ fn tg_least_key(enters: f32) -> f32 {
 
 // The water's surface is met from above alone.
 fn tg_or_water(leg: TgLeg, ground: TgObstacle, level: f32) -> TgObstacle {
-    if level == TG_NO_WATER || leg.is_bare || leg.start.y < level {
+    if level == TG_NO_WATER || leg.start.y < level {
         return ground;
     }
     let normal = vec3(0.0, 1.0, 0.0);
     let gap = tg_flush(tg_sub(tg_sub(leg.start.y, level), leg.radius));
     let fall = tg_negated(leg.delta.y);
     let skin = tg_skin(normal, mat2x3(0.0, level, 0.0, 0.0, level, 0.0), tg_stride(leg));
+    let clear = select(gap, tg_sub(leg.start.y, level), leg.is_bare);
+    let inward = select(tg_negated(leg.motion.y), 0.0, leg.is_bare);
     var key = TG_NOWHERE;
-    if gap < 0.0 {
-        key = gap;
-    } else if gap < fall {
-        key = tg_divide(gap, fall);
-    } else if tg_ends_against(leg, tg_sub(gap, fall), skin, tg_negated(leg.motion.y)) {
+    if clear < 0.0 {
+        key = clear;
+    } else if clear < fall {
+        key = tg_divide(clear, fall);
+    } else if tg_ends_against(leg, tg_sub(clear, fall), skin, inward) && (fall > 0.0 || !leg.is_bare) {
         key = TG_AT_THE_END;
     }
     if ground.found.key <= key {

@@ -1,5 +1,6 @@
 //! Feeds batches of segments through the cast kernel.
 
+use super::aloft::sift;
 use super::grid_casts::across_grid;
 use super::{Cpu, Split};
 use crate::batch::{Casts, Sightings};
@@ -22,22 +23,38 @@ impl Cpu {
     }
 
     pub fn casts(self, scene: &Scene, casts: Casts) {
-        let (tree, details) = (scene.tree(self.isa), casts.answers.has_details());
-        self.for_each(casts, GRAIN, |Casts { segments, mut answers }| {
-            let mut one_by_one = |index: usize, answers: &mut Sightings| {
-                if let (AnyTree::Grid(tree), Some(next)) = (&tree, segments.get(index + 1)) {
-                    [next.start, next.aim].into_iter().for_each(|[x, _, z]| tree.prefetch_at([x, z]));
-                }
-                answers.set(index, self.cast_one(scene, &segments[index], details));
-            };
-            match &tree {
-                // Scalar code keeps to the walk, and so is a witness to the march.
-                AnyTree::Grid(tree) if self.isa != Isa::SCALAR && segments.len() >= FEWEST_MARCHED => {
-                    across_grid(tree, segments, &mut answers, &mut one_by_one);
-                }
-                _ => (0..segments.len()).for_each(|index| one_by_one(index, &mut answers)),
+        let tree = scene.tree(self.isa);
+        self.for_each(casts, GRAIN, |Casts { segments, mut answers }| match &tree {
+            AnyTree::Grid(grid)
+                if self.marches(segments) && segments.iter().all(|segment| segment.radius > 0.0) =>
+            {
+                sift(grid, segments, &mut answers, &mut |segments, answers| {
+                    self.cast_all(scene, &tree, segments, answers)
+                });
             }
+            _ => self.cast_all(scene, &tree, segments, answers),
         });
+    }
+
+    /// Scalar code keeps to the walk, and so is a witness to the march.
+    fn marches(self, segments: &[Segment]) -> bool {
+        self.isa != Isa::SCALAR && segments.len() >= FEWEST_MARCHED
+    }
+
+    fn cast_all(self, scene: &Scene, tree: &AnyTree, segments: &[Segment], mut answers: Sightings) {
+        let details = answers.has_details();
+        let mut one_by_one = |index: usize, answers: &mut Sightings| {
+            if let (AnyTree::Grid(tree), Some(next)) = (tree, segments.get(index + 1)) {
+                [next.start, next.aim].into_iter().for_each(|[x, _, z]| tree.prefetch_at([x, z]));
+            }
+            answers.set(index, self.cast_one(scene, &segments[index], details));
+        };
+        match tree {
+            AnyTree::Grid(tree) if self.marches(segments) => {
+                across_grid(tree, segments, &mut answers, &mut one_by_one)
+            }
+            _ => (0..segments.len()).for_each(|index| one_by_one(index, &mut answers)),
+        }
     }
 }
 

@@ -7,15 +7,13 @@ use super::grid_sweeps::Sweeps;
 use super::march::{self, Flock, Paths, Watcher};
 use crate::batch::Sightings;
 use crate::hit::{Hit, Impact, NoHit};
-use crate::kernel::arithmetic::{flush, half_to_the};
-use crate::kernel::bearing::zone;
+use crate::kernel::arithmetic::flush;
 use crate::kernel::cast::{
     FARTHEST_START, clearance, comes_from_above, end_clearance, point_error, within_box,
 };
 use crate::kernel::casting::meeting;
 use crate::kernel::grid::{self, Grid};
 use crate::kernel::grid_tree::{GridTree, emitted, half_of, triangle_index};
-use crate::kernel::headroom::has_headroom;
 use crate::kernel::lanes::{Ints, Kernel, Lanes, MAX_WIDTH, Mask};
 use crate::kernel::ray::Line;
 use crate::kernel::search::{NOWHERE, Tree, lanes_of};
@@ -34,8 +32,6 @@ const CANDIDATES: usize = march::ROOM + 4 * MAX_WIDTH;
 const HANDED_BACK: f32 = -1.0;
 const STARTS_INSIDE: f32 = -2.0;
 const TO_SWEEP: f32 = -3.0;
-/// The key of a short sweep that stays well above the ground.
-const ALOFT: f32 = -4.0;
 
 type Each<T = f32> = [T; BLOCK];
 
@@ -100,7 +96,6 @@ pub(super) fn across_grid(
         {
             match (key, &mut *answers) {
                 (TO_SWEEP, _) => {}
-                (ALOFT, answers) => answers.set(index, NoHit::Clear.into()),
                 (STARTS_INSIDE, answers) => answers.set(index, NoHit::StartsInside.into()),
                 (key, answers) if key == HANDED_BACK || horizon < key => handed_back(index, answers),
                 (key, Sightings::AreClear(are_clear)) => are_clear[index] = key == NOWHERE,
@@ -132,9 +127,7 @@ impl Kernel for Search<'_> {
         let mut launched = 0;
         while launched < segments.len() || !flock.is_empty() {
             while launched < segments.len() && flock.has_room() {
-                if let Some(paths) = block.launch::<L>(tree, segments, launched) {
-                    flock.add(paths);
-                }
+                flock.add(block.launch::<L>(tree, segments, launched));
                 launched += L::WIDTH;
             }
             flock.advance(block);
@@ -165,9 +158,9 @@ impl Block {
         candidates: Candidates { owners: [0; _], cells: [[0.0; 2]; _], count: 0 },
     };
 
-    /// Sets up a vector of casts from `at` on, and returns those that march, if any do.
+    /// Sets up a vector of casts from `at` on.
     #[inline(always)]
-    fn launch<L: Lanes>(&mut self, tree: &GridTree, segments: &[Segment], at: usize) -> Option<Paths<L>> {
+    fn launch<L: Lanes>(&mut self, tree: &GridTree, segments: &[Segment], at: usize) -> Paths<L> {
         let (zero, mut fields) = (L::splat(0.0), [[0.0; MAX_WIDTH]; 8]);
         for (lane, segment) in segments[at..].iter().take(L::WIDTH).enumerate() {
             let ([x, y, z], [a, b, c]) = (segment.start, segment.aim);
@@ -182,16 +175,6 @@ impl Block {
         let is_valid = x & y & z & (radius.eq(zero) | is_sphere);
 
         let (start, end) = (from.flushed(), aim.flushed());
-        let mut is_aloft = is_valid & is_sphere & !is_ray;
-        if is_aloft.any() {
-            // More than the sweep's noise, and than any nudge.
-            let reach = radius * L::splat(1.0 + half_to_the(10)) + L::splat(zone(tree.bounds(), 0.0));
-            is_aloft = is_aloft & has_headroom(tree.grid, [start, end], reach, zero);
-            if !(!is_aloft).any() {
-                L::splat(ALOFT).store(&mut self.keys[at..]);
-                return None;
-            }
-        }
         let vector = Vector::select(is_ray, end, end - start);
         let line = Line::new(start, zero, vector);
         let bound = L::select(is_ray, L::splat(FAR), line.length.min(L::splat(FAR)));
@@ -206,7 +189,6 @@ impl Block {
         let (paths, marches) = Paths::new(tree.grid, tree.pyramid(), &line, bound, owner, wanted);
         let key = L::select(is_buried, L::splat(STARTS_INSIDE), L::splat(HANDED_BACK));
         let key = L::select(is_ordinary & is_sphere, L::splat(TO_SWEEP), key);
-        let key = L::select(is_aloft, L::splat(ALOFT), key);
         L::select(marches, L::splat(NOWHERE), key).store(&mut self.keys[at..]);
         line.scale.store(&mut self.lines.scales[at..]);
         radius.store(&mut self.lines.radii[at..]);
@@ -215,7 +197,7 @@ impl Block {
             line.start.0[k].store(&mut self.lines.starts[k][at..]);
             line.heading.0[k].store(&mut self.lines.headings[k][at..]);
         }
-        marches.any().then_some(paths)
+        paths
     }
 
     /// Tests both triangles of up to a vector of candidates.

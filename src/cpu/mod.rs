@@ -1,5 +1,6 @@
 //! Runs the kernels: at the widest vectors that the CPU has, on as many threads as pay.
 
+mod aloft;
 mod casts;
 mod clamps;
 mod collisions;

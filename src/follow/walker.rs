@@ -1,5 +1,7 @@
 //! A walker, for crowds.
 
+use std::hint::select_unpredictable;
+
 use glam::{Vec2, Vec3};
 
 use super::limits::{ACUTE, NOT_NEGATIVE, POSITIVE, check, skin};
@@ -106,8 +108,10 @@ impl Rules for Walker {
         let (sine, cosine) = libm::sincosf(self.slope_limit);
         // The change of level that is a step, or no more than the steepest slope gives.
         let allowance = |stride: &Stride<Feet>, step: f32| {
-            let run = if stride.is_start { 0.0 } else { stride.way().length() };
-            step.max(run * sine / cosine) + skin(stride.from.position)
+            // Most strides are too short for the slope to count, and need no root.
+            let is_short = stride.is_start || 2.0 * sine * stride.way().abs().element_sum() < step * cosine;
+            let most = if is_short { step } else { step.max(stride.way().length() * sine / cosine) };
+            most + skin(stride.from.position)
         };
         survey.contacts(
             strides,
@@ -162,10 +166,10 @@ impl Walker {
         };
         let (normal, rise) = (Vec3::from(contact.normal()), floor - stride.from.y());
         let is_steep = normal.y < least_upright - 4.0 * f32::EPSILON && !stride.is_start;
-        let footing = if is_steep { stride.state.footing.min(floor) } else { floor };
+        let footing = select_unpredictable(is_steep, stride.state.footing.min(floor), floor);
         // Ground that has changed under a walker does not hold it there.
         if !stride.is_start && stride.way() != Vec2::ZERO {
-            if rise > up || (rise > 0.0 && floor - footing > self.step) {
+            if rise > up || (floor - footing > self.step && rise > 0.0) {
                 return stride.refuse(Status::Blocked, if is_steep { normal } else { Vec3::ZERO });
             }
             if -rise > down {

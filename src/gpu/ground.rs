@@ -42,10 +42,7 @@ impl ResidentGround {
     }
 
     pub fn with_last_pose(self, gpu: &Gpu, last: Self) -> Result<Self> {
-        gpu.check_pages(
-            self.pages.buffers.len() + last.pages.buffers.len(),
-            self.pages.length + last.pages.length,
-        )?;
+        gpu.check_pages(self.pages.length.max(last.pages.length), 2)?;
         Ok(Self { last_pose: Some(last.pages), ..self })
     }
 

@@ -64,17 +64,19 @@ impl Gpu {
         (self.max_binding() / 4).min(1 << 29) as usize
     }
 
-    /// Whether a shader can bind this many pages, which hold this many words.
-    pub(super) fn check_pages(&self, pages: usize, words: usize) -> Result<()> {
-        let most =
+    /// Whether a shader can bind this many copies of some words.
+    pub(super) fn check_pages(&self, words: usize, copies: usize) -> Result<()> {
+        let pages =
             self.limits.max_storage_buffers_per_shader_stage.saturating_sub(RESERVED_BINDINGS) as usize;
-        if pages <= most {
+        let most = (pages / copies) as u64 * self.page_words() as u64;
+        if words as u64 <= most {
             return Ok(());
         }
         Err(Error::too_large(format!(
-            "the ground takes {} bytes in {pages} buffers, but this GPU can bind {} in {most}; use the CPU backend",
+            "the ground takes {} bytes, but this GPU can bind {}{}; use the CPU backend",
             Count(4 * words as u64),
-            Count(4 * most as u64 * self.page_words() as u64)
+            Count(4 * most),
+            if copies > 1 { " for each of its two poses" } else { "" }
         )))
     }
 }
@@ -92,7 +94,7 @@ impl Pages {
         let total: usize = parts.clone().map(<[u32]>::len).sum();
         let page_words = gpu.page_words();
         let pages = total.div_ceil(page_words);
-        gpu.check_pages(pages, total)?;
+        gpu.check_pages(total, 1)?;
 
         let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST;
         let page =

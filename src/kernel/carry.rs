@@ -47,7 +47,7 @@ pub(crate) fn carry<T: Tree>(now: &T, last: &T, step: Leg, water: f32) -> (Vecto
     let mut wanted =
         touched.map_or(Vector([0.0; 3]), |obstacle| ground_motion(now, last, obstacle.found, step.from));
     let (mut planes, mut shift, mut radius) = (Planes::NONE, wanted, step.radius);
-    let (mut tries, mut is_crushed) = (1, false);
+    let (mut tries, mut is_adrift, mut is_crushed) = (1, touched.is_none(), false);
     loop {
         let end = step.from + shift;
         let leg = Leg { delta: end - step.from, motion: Vector([0.0; 3]), radius, ..step };
@@ -55,6 +55,12 @@ pub(crate) fn carry<T: Tree>(now: &T, last: &T, step: Leg, water: f32) -> (Vecto
         else {
             return (end, is_crushed);
         };
+        // It goes with whatever overtakes it. The less it moves beside the ground, the less a bend can mislead.
+        if std::mem::take(&mut is_adrift) {
+            wanted = ground_motion(now, last, obstacle.found, step.from);
+            shift = wanted;
+            continue;
+        }
         planes.add(obstacle.normal, flush(obstacle.skin - obstacle.gap), 0.0);
         match planes.pushed(wanted).filter(|_| planes.count < MOST_PLANES) {
             Some(pushed) => shift = pushed,
@@ -179,8 +185,9 @@ impl<T: Tree> Meet for InMotion<'_, T> {
             )
         };
         // A sliver that rounding has rolled over has no side to keep. The slack of its neighbours covers it.
-        let has_sides =
-            faces[0].has_area & faces[1].has_area & L::splat(0.5).lt(faces[0].normal.dot(faces[1].normal));
+        let is_upright =
+            L::splat(0.5).lt(faces[0].normal.dot(faces[1].normal)) | L::Mask::splat(T::TURNING == 0.0);
+        let has_sides = faces[0].has_area & faces[1].has_area & is_upright;
         let key = L::select(is_near & has_sides, key, nowhere);
         Meeting { key, normal, distance: flush(end - normal.dot(delta)) }
     }

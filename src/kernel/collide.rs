@@ -47,17 +47,20 @@ pub(crate) fn collide<T: Tree>(
         return None;
     }
 
-    let (mut start, mut end, mut is_crushed) = (previous, position, false);
+    let (mut start, mut end, mut is_crushed, mut is_two_sided) =
+        (previous, position, false, rule.is_two_sided);
     if let Some(Moving { last, .. }) = moving {
-        let from = sunk(last, start, true).map_or(start, |sunk| sunk.lifted);
+        let was = sunk(last, start, false);
+        let from = was.filter(|was| !was.is_buried).map_or(start, |was| was.lifted);
+        // Ground that cannot turn has one surface, and what was over it stays over it.
+        is_two_sided &= T::TURNING > 0.0 || was.is_some_and(|was| was.is_buried);
         let step = Leg { from, delta: end - from, motion: zero, radius, travel, is_bare: false };
         (start, is_crushed) = carry(tree, last, step, rule.water);
     }
     let mut outcome =
         Outcome { position: start, velocity, impacts: 0, point: zero, normal: zero, triangle: 0, is_crushed };
     // A start that has been carried is on its right side, whatever the height formula says.
-    let lift =
-        sunk(tree, start, rule.is_two_sided).filter(|sunk| moving.is_none() || sunk.distance == NOWHERE);
+    let lift = sunk(tree, start, is_two_sided).filter(|sunk| moving.is_none() || sunk.distance == NOWHERE);
     if let Some(Sunk { lifted, normal, triangle, is_buried, .. }) = lift {
         if is_buried && rule.response == Response::Report {
             return Some(Outcome { impacts: 1, point: lifted, normal, triangle, ..outcome });

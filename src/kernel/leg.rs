@@ -97,16 +97,20 @@ impl Leg {
 
     /// The water's surface is met from above alone.
     pub fn or_water(&self, ground: Option<Obstacle>, level: f32) -> Option<Obstacle> {
-        if level == NO_WATER || self.is_bare || self.from.0[1] < level {
+        if level == NO_WATER || self.from.0[1] < level {
             return ground;
         }
         let (normal, surface) = (Vector([0.0, 1.0, 0.0]), Vector([0.0, level, 0.0]));
         let (gap, fall) = (flush((self.from.0[1] - level) - self.radius), 0.0 - self.delta.0[1]);
         let skin = skin(normal, [surface; 2], self.stride());
+        let (clear, inward) =
+            if self.is_bare { (self.from.0[1] - level, 0.0) } else { (gap, 0.0 - self.motion.0[1]) };
         let key = match () {
-            () if gap < 0.0 => gap,
-            () if gap < fall => divide(gap, fall),
-            () if self.ends_against(gap - fall, skin, 0.0 - self.motion.0[1]) => AT_THE_END,
+            () if clear < 0.0 => clear,
+            () if clear < fall => divide(clear, fall),
+            () if self.ends_against(clear - fall, skin, inward) && (0.0 < fall || !self.is_bare) => {
+                AT_THE_END
+            }
             () => return ground,
         };
         let water = Obstacle { normal, gap, skin, found: Found { key, triangle: WATER, ..Found::NOTHING } };

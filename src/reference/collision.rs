@@ -90,11 +90,16 @@ impl Judge<'_> {
     fn is_unhindered(&self, step: &Step) -> bool {
         let ends = step.ends();
         let may_be_buried = |at: DVec3| !step.rule.is_two_sided && self.column(at.xz()).may_bury(at.y);
-        self.is_open(step, ends, &[]) && !ends.into_iter().any(may_be_buried)
+        self.is_open(step, ends, |_, _| false) && !ends.into_iter().any(may_be_buried)
     }
 
-    /// Whether a way passes no water, and no triangle but those `excused`.
-    pub(super) fn is_open(&self, step: &Step, ends: [DVec3; 2], excused: &[u32]) -> bool {
+    /// Whether a way passes no water, and no triangle but those that are excused.
+    pub(super) fn is_open(
+        &self,
+        step: &Step,
+        ends: [DVec3; 2],
+        is_excused: impl Fn(u32, Triangle) -> bool,
+    ) -> bool {
         let level = f64::from(step.rule.water);
         let mut is_open = ends[0].y < level
             || ends[0].y.min(ends[1].y) - level > step.reach() + 16.0 * ROUNDING * level.abs();
@@ -106,7 +111,7 @@ impl Judge<'_> {
                 0.0
             };
             let least = step.radius() + step.slack(triangle) + overhang;
-            is_open &= excused.contains(&index) || triangle.distance_to_segment(ends) > least;
+            is_open &= is_excused(index, triangle) || triangle.distance_to_segment(ends) > least;
         });
         is_open
     }

@@ -1,9 +1,10 @@
 //! How far a particle that lies on the ground is free to slide.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3Swizzles};
 
 use super::atlas::Path;
 use super::collision::Step;
+use super::plane::Triangle;
 use super::{Deviation, Judge, Verdict, exact, require};
 use crate::particle::Response;
 
@@ -23,12 +24,11 @@ impl Judge<'_> {
                 let face = triangle.normal().normalize_or_zero();
                 is_plain &= away.length() > step.radius() && away.normalize().dot(face).abs() > 1.0 - 1e-9;
                 slack = slack.max(step.slack(triangle));
-                touched.push(index);
-                normals.push(away.normalize_or_zero());
+                touched.push((index, triangle.0[0]));
+                normals.push(face * away.dot(face).signum());
             }
         });
-        let may_be_buried =
-            |at: DVec3| !rule.is_two_sided && self.column(glam::Vec3Swizzles::xz(at)).may_bury(at.y);
+        let may_be_buried = |at: DVec3| !rule.is_two_sided && self.column(at.xz()).may_bury(at.y);
         let can_grip_in_flight = rule.friction > 0.0 && rule.restitution > 0.0 && normals.len() > 1;
         if rule.response != Response::Rebound
             || !is_plain
@@ -44,8 +44,17 @@ impl Judge<'_> {
         let slid @ (along, _) = slide(aim - start, &normals);
         let allowed =
             normals.iter().map(|&normal| left(slide(aim - start, &[normal]))).fold(left(slid), f64::min);
+        // A triangle that lies in or behind a touched plane is not in the way.
+        let is_underfoot = |index: u32, Triangle(corners): Triangle| {
+            touched.iter().zip(&normals).any(|(&(own, origin), normal)| {
+                own == index
+                    || corners
+                        .iter()
+                        .all(|&corner| normal.dot(corner - origin) <= 1e-9 * corner.distance(origin))
+            })
+        };
         let is_free = allowed > 4.0 * slack
-            && self.is_open(step, [start, start + along], &touched)
+            && self.is_open(step, [start, start + along], is_underfoot)
             && !may_be_buried(start)
             && !may_be_buried(start + along)
             && (rule.restitution == 0.0 || self.is_alone(step, &touched));
@@ -54,10 +63,10 @@ impl Judge<'_> {
     }
 
     /// Whether it could bounce any way and meet nothing else, nor come to a rim.
-    fn is_alone(&self, step: &Step, touched: &[u32]) -> bool {
+    fn is_alone(&self, step: &Step, touched: &[(u32, DVec3)]) -> bool {
         let ([start, aim], mut is_alone) = (step.ends(), true);
         self.near(Path { ends: [start; 2], radius: step.reach() + start.distance(aim) }, |index, _| {
-            is_alone &= touched.contains(&index);
+            is_alone &= touched.iter().any(|&(own, _)| own == index);
         });
         is_alone
     }

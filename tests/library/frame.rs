@@ -204,7 +204,7 @@ fn collision_pass_takes_radii_gives_touches_and_sees_the_frame_in_which_it_is_su
     let sparks = own.read::<Spark>(Items::new(&buffer));
     for &Spark(radius, particle, _, touch) in sparks[..100].iter().filter(|spark| !spark.0.is_nan()) {
         assert!((particle.position[1] - 1.0 - radius).abs() < 1e-4, "{particle:?}");
-        assert_eq!((particle.velocity, touch.normal()), ([0.0, 2.0, 0.0], Some([0.0, 1.0, 0.0])));
+        assert_eq!((particle.velocity, touch.normal().unwrap()[1]), ([0.0, 2.0, 0.0], 1.0));
     }
     assert_eq!(own.checked(&terrain, pass, Count::All), 200);
 }

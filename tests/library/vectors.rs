@@ -1,12 +1,13 @@
 //! Each vector width against one query at a time, on awkward grids and with coordinates that are no numbers at all.
 
+use glam::Vec3;
 use trueground::{
-    Backend, Cage, Diagonal, Diagonals, Edit, Ground, Height, Heightfield, Hit, NoHit, Normals, Probe,
-    Processor, Refiner, Segment, Terrain, Verify,
+    Backend, Cage, Clamp, Collision, Contact, Diagonal, Diagonals, Edit, Ground, Height, Heightfield, Hit,
+    NoHit, Normals, Particle, PerParticle, Probe, Processor, Refiner, Segment, Terrain, Touch, Verify,
 };
 
 use crate::common::Random;
-use crate::{BACKENDS, aimed_points};
+use crate::{BACKENDS, FAST_BACKENDS, aimed_points};
 
 const WILD: [f32; 10] =
     [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, f32::MAX, f32::MIN, 3e9, -3e9, 4.3e9, 1e-45, -0.0];
@@ -53,7 +54,7 @@ fn segments(terrain: &Terrain, field: &Heightfield, random: &mut Random) -> Vec<
         let other = random.pick(&[[far_x, far_z], [far_x, far_z], [far_x, z], [x, far_z], [x + dx, z + dz]]);
         let [start, end] = [other, [x, z]].map(|[x, z]| {
             let lift = random.pick(&[0.0, 1e-5, -1e-5, 0.01, -0.3, 2.0, 2.0, 25.0, 25.0]);
-            glam::Vec3::new(x, terrain.height([x, z]).get().unwrap_or(0.0) + lift, z)
+            Vec3::new(x, terrain.height([x, z]).get().unwrap_or(0.0) + lift, z)
         });
         // From very far, every cell is within rounding of the path, which is slow.
         let far = if random.below(300) == 0 { 1e6 } else { 30.0 };
@@ -61,11 +62,72 @@ fn segments(terrain: &Terrain, field: &Heightfield, random: &mut Random) -> Vec<
         if random.below(3) == 0 {
             let (radius, cell) = (random.pick(&[1e-4, 0.3, 1.7]), dx.abs().min(dz.abs()) / cells.abs());
             let [start, end] = [end + (start - end).clamp_length_max(5.0 * cell), end];
-            return Segment::new(start + glam::Vec3::Y * 2.0 * radius * cell, end).with_radius(radius * cell);
+            return Segment::new(start + Vec3::Y * 2.0 * radius * cell, end).with_radius(radius * cell);
         }
         random.pick(&[Segment::new(start, end), Segment::ray(start, end - start)])
     };
     aimed.chunks(2).map(segment).collect()
+}
+
+/// A start, an end and a radius: under a cell long, and as likely to touch the ground as not.
+fn low_paths(terrain: &Terrain, field: &Heightfield, random: &mut Random) -> Vec<([Vec3; 2], f32)> {
+    let cell = field.spacing()[0].min(field.spacing()[1]) as f32;
+    let path = |[x, z]: [f32; 2]| {
+        let mut aside =
+            || Vec3::from([(); 3].map(|()| (random.unit() - 0.5) * cell * random.pick(&[0.0, 0.1, 1.0])));
+        let (start, step) = (Vec3::new(x, 0.0, z) + aside(), aside());
+        let (radius, lift) = (
+            cell * random.pick(&[1e-5, 0.05, 0.3]),
+            random.pick(&[0.0, 1e-4, 0.1, 1.0, 9.0]) * random.unit(),
+        );
+        let start = start.with_y(terrain.height([start.x, start.z]).get().unwrap_or(0.0) + radius + lift);
+        ([start, start + step], radius)
+    };
+    aimed_points(field, 500, &mut Random(7)).into_iter().map(path).collect()
+}
+
+fn low_sweeps(terrain: &Terrain, field: &Heightfield, random: &mut Random) -> Vec<Segment> {
+    let sweep = |([start, end], radius): ([Vec3; 2], f32)| Segment::new(start, end).with_radius(radius);
+    low_paths(terrain, field, random).into_iter().map(sweep).collect()
+}
+
+#[test]
+fn particles_have_the_scalar_kernels_bits_on_every_backend_whatever_their_numbers() {
+    let mut random = Random(4);
+    for (k, field) in fields(&mut random).into_iter().enumerate() {
+        let paths = low_paths(&terrains(field.clone())[0], &field, &mut random);
+        let particle = |([previous, position], radius): ([Vec3; 2], f32)| {
+            let mut vectors = [previous, position, position - previous].map(<[f32; 3]>::from);
+            if random.below(20) == 0 {
+                vectors[random.below(3) as usize][random.below(3) as usize] = random.pick(&WILD);
+            }
+            let [previous, position, velocity] = vectors;
+            (Particle { previous, position, velocity, impacts: 7 }, random.pick(&[0.0, 0.0, radius]))
+        };
+        let (before, radii): (Vec<_>, Vec<_>) = paths.into_iter().map(particle).unzip();
+        let rule = Collision::bounce(0.4).with_friction(0.3);
+        let rule = [rule, rule.with_water(1.0), rule.with_open_underside(), Collision::report()][k % 4];
+        let moved = |backend: &Backend| {
+            let mut terrain =
+                Terrain::new(field.clone(), &backend.clone().with_verify(Verify::Full)).unwrap();
+            let [width, depth] = field.size().map(|side| side.min(30));
+            if k % 3 == 0 {
+                terrain.begin_frame(0.1).unwrap();
+                terrain
+                    .edit(Edit::heights([0, 0], [width, depth], &vec![2.0; (width * depth) as usize]))
+                    .unwrap();
+            }
+            let (mut after, mut touches) = (before.clone(), vec![Touch::default(); before.len()]);
+            let each = PerParticle::new().with_radii(&radii).with_touches(&mut touches);
+            terrain
+                .collide_with(&mut after, rule, each)
+                .unwrap_or_else(|error| panic!("{backend}, {field:?}: {error}"));
+            (bytemuck::cast_slice::<_, u32>(&after).to_vec(), touches)
+        };
+        let expected = moved(&BACKENDS[0]);
+        assert!(expected.1.iter().filter(|touch| touch.point().is_some()).count() > 30);
+        assert!(FAST_BACKENDS.iter().skip(1).all(|backend| moved(backend) == expected));
+    }
 }
 
 /// Returns how many hit.
@@ -102,6 +164,7 @@ fn batch_of_casts_gives_the_single_casts_before_and_after_edits() {
         for _ in 0..2 {
             let segments = segments(&terrains[0], &field, &mut random);
             let hits = compare_casts(&terrains, &segments);
+            compare_casts(&terrains, &low_sweeps(&terrains[0], &field, &mut random));
             assert!((segments.len() / 10..segments.len() * 9 / 10).contains(&hits), "{hits} on {field:?}");
             for _ in 0..20 {
                 let first = field.size().map(|side| random.below(side - 1));
@@ -140,6 +203,29 @@ fn wild_coordinates_get_their_own_answers_in_any_lane() {
                 assert_eq!(heights[..], singly, "{backend}");
                 terrain.heights_and_normals(&points, Normals::Face, &mut heights, &mut normals).unwrap();
                 assert_eq!(heights[..], singly, "{backend}");
+
+                let mut contacts = [Contact::default(); 301];
+                for probe in [Probe::topmost(), Probe::step(-29.0).with_normals(Normals::Smooth)] {
+                    terrain.contacts(&positions, probe, &mut contacts).unwrap();
+                    assert!(
+                        (0..301).all(|k| contacts[k] == terrain.contact(positions[k], probe)),
+                        "{backend}"
+                    );
+                }
+                for rule in [Clamp::snap(0.5), Clamp::above(30.0)] {
+                    let clamped = |items: &mut [([f32; 3], Height)]| {
+                        terrain
+                            .clamp_field(items, rule, |item| &mut item.0, |item, ground| item.1 = ground)
+                            .unwrap();
+                        Vec::from_iter(
+                            items.iter().map(|(position, ground)| (position.map(f32::to_bits), *ground)),
+                        )
+                    };
+                    let mut items =
+                        Vec::from_iter(positions.iter().map(|&position| (position, Height::default())));
+                    let singly: Vec<_> = items.clone().chunks_mut(1).flat_map(clamped).collect();
+                    assert_eq!(clamped(&mut items), singly, "{backend}");
+                }
 
                 let probe = Probe::step(0.5).with_radius(1e-3);
                 let singly: Vec<_> =

@@ -16,6 +16,8 @@ fn shake_room(seed: u64, backend: &Backend, [count, frames]: [u32; 2]) -> Report
         .pick(&every_rule())
         .with_radius(room.space * random.pick(&[0.0, 0.0, 0.0, 1e-7, 1e-4, 0.02, 0.3]));
     let rule = if random.below(4) == 0 { rule.with_open_underside() } else { rule };
+    let level = room.middle()[1] - room.size * random.unit();
+    let rule = if random.below(4) == 0 { rule.with_water(level) } else { rule };
     let speed = room.size * random.pick(&[0.0, 1.0, 10.0, 300.0]);
     let particle = |_| at(room.free.transform_point3(0.5 * scatter(random)), speed * scatter(random));
     let mut particles: Vec<_> = (0..count).map(particle).collect();
@@ -50,6 +52,7 @@ fn shake_grid(seed: u64, backend: &Backend, [count, frames]: [u32; 2]) -> Report
 
     let terrain = Terrain::new(field.clone(), backend).unwrap();
     let rule = random.pick(&every_rule()).with_radius(cell * random.pick(&[0.0, 0.0, 0.0, 1e-6, 0.05, 1.2]));
+    let rule = if random.below(5) == 0 { rule.with_water(place.y + cell + relief / 2.0) } else { rule };
     let speed = cell * random.pick(&[0.0, 3.0, 50.0]);
     let particle = |_| {
         let [x, y, z] = field.vertex([(); 2].map(|()| 4 + random.below(16)));
