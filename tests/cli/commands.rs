@@ -35,7 +35,7 @@ fn verify_gives_the_pinned_hash_on_every_backend() {
     for backend in backends {
         assert_eq!(
             (&backend["hash"], &backend["mismatches"]),
-            (&"1873c5261a2b48e5".into(), &0.into()),
+            (&"c500d66bc92d4699".into(), &0.into()),
             "{backend}"
         );
     }

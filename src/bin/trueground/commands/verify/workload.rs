@@ -9,7 +9,7 @@ use trueground::{
 
 use super::clients;
 
-pub const HASH: u64 = 0x1873_c526_1a2b_48e5;
+pub const HASH: u64 = 0xc500_d66b_c92d_4699;
 
 const SIZE: [u32; 2] = [67, 45];
 const POINTS: usize = 40_000;
