@@ -18,6 +18,9 @@ const COUNT: usize = 1_000_000;
 const ROUNDS: usize = 7;
 const FRAME: f32 = 1.0 / 60.0;
 
+/// A name, a rule, and what makes the particles.
+type Scene<'a> = (&'a str, Collision, &'a dyn Fn() -> Vec<Particle>);
+
 fn main() {
     let (field, backend) = (Heightfield::demo(), Backend::cpu().single_threaded());
     let plain = Baseline::new(&field.clone().into()).unwrap();
@@ -27,7 +30,7 @@ fn main() {
     let rain = |lowest, highest, step| over(&terrain, COUNT, [lowest, highest], step);
 
     println!("{:>8}{:>10}{:>9}{:>9}  on the 1025² grid", "M/s", "× plain", "× clamp", "touch");
-    let scenes: [(&str, Collision, &dyn Fn() -> Vec<Particle>); 9] = [
+    let scenes: [Scene; 9] = [
         ("rain, 0-3 up", bounce, &|| rain(0.0, 3.0, falling)),
         ("rain in a wind", bounce, &|| rain(0.0, 3.0, blown)),
         ("rain of spheres", bounce.with_radius(0.05), &|| rain(0.05, 3.0, blown)),
