@@ -38,76 +38,46 @@
 #[cfg(target_endian = "big")]
 compile_error!("samples and GPU buffers are laid out little-endian");
 
-// Each group uses only those above it.
-mod answer;
-mod batch;
-mod error;
-mod finish;
-mod hit;
-mod huge_pages;
-mod lock;
-mod particle;
-mod query;
-mod random;
-mod range;
-mod report;
-mod request;
-mod touch;
+// Each layer uses only those above it.
+mod base;
 
-mod engine;
-mod field;
+mod query;
+
 mod ground;
+
 mod index;
-mod mesh;
-mod parry;
-mod subdiv;
+
+pub mod reference;
 
 #[macro_use]
 mod kernel;
-pub mod reference;
-mod scene;
 
 mod cpu;
+
 #[cfg_attr(not(feature = "gpu"), path = "gpu/absent.rs")]
 mod gpu;
-mod shaders;
 
-mod backend;
-mod pending;
-mod refiner;
 mod terrain;
-mod verify;
-#[cfg(feature = "wgpu_31")]
-pub mod wgpu_31;
-pub mod wgsl;
 
 mod bake;
 pub mod follow;
 #[cfg(feature = "io")]
 pub mod io;
-mod sphere;
 
-pub use answer::{Height, Miss, Normals};
-pub use backend::Backend;
 pub use bake::{Bake, Baked, Baker, Certificate, Fit, Gap, Quantizer};
-pub use engine::Engine;
-pub use error::{Error, ErrorKind, Result};
-pub use field::{Anchor, Diagonal, Diagonals, Edit, Heightfield, cell_height};
-pub use ground::Ground;
-pub use hit::{Contact, Hit, Impact, NoHit};
-pub use mesh::TriMesh;
-pub use parry::ParryLayout;
-pub use particle::{Collision, Particle, PerParticle};
-pub use pending::Pending;
-pub use query::{Probe, Segment};
-pub use range::MAX_MAGNITUDE;
-pub use refiner::{Refiner, Surface, Uvs};
-pub use report::{Mismatch, Processor, Report};
-pub use sphere::Sphere;
-pub use subdiv::{Boundary, Cage, CreaseMethod, LinearUvs};
-pub use terrain::{Clamp, Terrain};
-pub use touch::Touch;
-pub use verify::Verify;
+pub use base::{Error, ErrorKind, MAX_MAGNITUDE, Result};
+pub use ground::cage::{Boundary, Cage, CreaseMethod, LinearUvs};
+pub use ground::{
+    Anchor, Diagonal, Diagonals, Edit, Engine, Ground, Heightfield, ParryLayout, TriMesh, cell_height,
+};
+pub use query::{
+    Clamp, Collision, Contact, Height, Hit, Impact, Mismatch, Miss, NoHit, Normals, Particle, PerParticle,
+    Probe, Processor, Report, Segment, Touch,
+};
+pub use terrain::verify::Verify;
+#[cfg(feature = "wgpu_31")]
+pub use terrain::wgpu_31;
+pub use terrain::{Backend, Pending, Refiner, Sphere, Surface, Terrain, Uvs, wgsl};
 
 /// Changes whenever any result changes by a bit. Lockstep games and baked data can depend on it.
 pub const NUMERICS_VERSION: u32 = 2;

@@ -1,4 +1,4 @@
-// What queries return. Twin of src/answer.rs and src/hit.rs.
+// What queries return. Twin of src/query/height.rs and hit.rs.
 //
 // Positions, heights and t travel as bits, because they may be NaN. A NaN's payload is the reason for no answer.
 

@@ -1,6 +1,6 @@
 // The height of a heightfield under a point. Twin of src/kernel/grid.rs.
 //
-// The including shader defines `fn tg_ground(index: u32) -> u32`, which reads the words that src/shaders/packed.rs lays out.
+// The including shader defines `fn tg_ground(index: u32) -> u32`, which reads the words that src/gpu/shaders/packed.rs lays out.
 
 // The layout of the packed words.
 const TG_AXIS_WORDS = 5u;

@@ -1,4 +1,4 @@
-// The numbering of a refined mesh, by arithmetic. Twin of src/subdiv/lattice.rs.
+// The numbering of a refined mesh, by arithmetic. Twin of src/ground/cage/lattice.rs.
 //
 // The including shader defines `fn tg_table(index: u32) -> u32`. The tables start with eight words for each patch,
 // then two for each edge.

@@ -8,11 +8,9 @@ use super::placement::Placement;
 use super::sample::sample;
 use super::source::{Kind, Source, lines_of};
 use super::{Bake, Fit, fit};
-use crate::error::{Count, Error, Result};
-use crate::field::{Diagonals, Heightfield};
-use crate::ground::Ground;
-use crate::range::{MAX_MAGNITUDE, flush};
-use crate::report::Report;
+use crate::base::{Count, Error, MAX_MAGNITUDE, Result, flush};
+use crate::ground::{Diagonals, Ground, Heightfield};
+use crate::query::Report;
 use crate::terrain::Terrain;
 
 const MOST_SAMPLES_IN_A_TILE: u64 = 1 << 29;

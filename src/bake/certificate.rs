@@ -7,8 +7,8 @@ use glam::DVec2;
 use super::lattice::{Cut, Lattice, Patch};
 use super::overlay::{Judge, Witness, overlay};
 use super::source::Source;
-use crate::field::Anchor;
-use crate::lock::{into_inner, lock};
+use crate::base::{into_inner, lock};
+use crate::ground::Anchor;
 
 /// How far a grid's triangles lie from the top surface of a source, wherever both have ground.
 ///

@@ -4,11 +4,10 @@ use super::Bake;
 use super::certificate::{Certificate, certify};
 use super::lattice::{Cut, Lattice, Patch};
 use super::source::{Source, lines_of};
-use crate::backend::Backend;
+use crate::base::{Error, Result};
 use crate::cpu::Cpu;
-use crate::error::{Error, Result};
-use crate::field::{Anchor, Heightfield};
-use crate::terrain::Terrain;
+use crate::ground::{Anchor, Heightfield};
+use crate::terrain::{Backend, Terrain};
 
 impl Heightfield {
     /// A level of detail with cells `factor` times as wide, or a little less if they would not fill the same extent.

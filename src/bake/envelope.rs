@@ -4,7 +4,7 @@ use glam::{DVec2, Vec3Swizzles};
 
 use super::lattice::Area;
 use super::source::Triangle;
-use crate::random::Random;
+use crate::base::Random;
 
 /// A point within this share of the area from a line lies on it.
 const HAIR: f64 = 1e-12;

@@ -5,8 +5,7 @@ use std::sync::Mutex;
 use super::lattice::{Cut, Lattice, Patch, Window};
 use super::overlay::{Judge, Witness, overlay};
 use super::source::Source;
-use crate::error::Result;
-use crate::lock::{into_inner, lock};
+use crate::base::{Result, into_inner, lock};
 
 /// The side of the source's top surface on which the baked triangles stay.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

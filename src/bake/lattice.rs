@@ -4,9 +4,8 @@ use std::ops::Range;
 
 use glam::DVec2;
 
-use crate::error::{Count, Error, ErrorKind, Result};
-use crate::field::{Diagonal, Diagonals, Heightfield, Parity};
-use crate::huge_pages;
+use crate::base::{Count, Error, ErrorKind, Result, huge_pages};
+use crate::ground::{Diagonal, Diagonals, Heightfield, Parity};
 
 /// How the baked cells are cut.
 #[derive(Clone, Copy)]

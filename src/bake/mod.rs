@@ -21,8 +21,8 @@ pub use certificate::{Certificate, Gap};
 pub use fit::Fit;
 pub use quantizer::Quantizer;
 
-use crate::error::Result;
-use crate::field::{Diagonals, Heightfield};
+use crate::base::Result;
+use crate::ground::{Diagonals, Heightfield};
 use crate::terrain::Terrain;
 
 /// The grid to bake, and how. By default a grid keeps its own lines and diagonals, and comes back unchanged.

@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use super::envelope::{keep_top, slope};
 use super::lattice::{Area, Cut, Lattice, Ruler, Window};
 use super::source::{Block, Kind, Source, Triangle, widened};
-use crate::field::{Diagonal, Parity};
+use crate::ground::{Diagonal, Parity};
 
 /// A smaller weight is rounding, and the point lies on the opposite edge.
 const WEIGHTLESS: f64 = 1e-11;

@@ -2,9 +2,8 @@
 
 use super::Bake;
 use super::source::lines_of;
-use crate::error::{Count, Error, Result};
-use crate::field::{Axis, Heightfield};
-use crate::ground::Ground;
+use crate::base::{Count, Error, Result};
+use crate::ground::{Axis, Ground, Heightfield};
 
 pub(super) struct Placement {
     pub axes: [Axis; 2],

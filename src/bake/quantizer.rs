@@ -3,8 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::Fit;
-use crate::error::{Error, Result};
-use crate::range::{MAX_MAGNITUDE, flush};
+use crate::base::{Error, MAX_MAGNITUDE, Result, flush};
 
 /// The evenly spaced levels of an integer format: `code * scale + offset` in f64, rounded to f32, as the readers compute them.
 ///

@@ -4,18 +4,15 @@ use std::sync::Mutex;
 
 use super::lattice::{Lattice, Patch, Ruler, Window};
 use super::source::{Kind, Source};
-use crate::answer::Height;
-use crate::error::Result;
+use crate::base::{Result, TINY, into_inner, lock};
+use crate::ground::TriMesh;
 use crate::kernel::arithmetic::flush;
 use crate::kernel::lanes::{Kernel, Lanes, MAX_WIDTH};
 use crate::kernel::mesh_tree::height_at;
 use crate::kernel::vector::Vector;
-use crate::lock::{into_inner, lock};
-use crate::mesh::TriMesh;
-use crate::range::TINY;
-use crate::report::{Processor, Report};
+use crate::query::{Height, Processor, Report};
 use crate::terrain::Terrain;
-use crate::verify::Verify;
+use crate::terrain::verify::Verify;
 
 /// Long enough for a GPU to overlap its transfers.
 const BATCH: usize = 3 << 19;

@@ -6,9 +6,7 @@ use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 
 use super::lattice::{Area, Lattice, Ruler, Window};
 use crate::cpu::Cpu;
-use crate::field::{Axis, Heightfield};
-use crate::ground::Ground;
-use crate::mesh::TriMesh;
+use crate::ground::{Axis, Ground, Heightfield, TriMesh};
 
 /// A block is sized to hold about this many triangles, and to stay in the cache.
 const BLOCK_TRIANGLES: f64 = 512.0;

@@ -1,8 +1,7 @@
 //! Sifts out the short sweeps that stay well above a grid, as most of a walker's do.
 
 use super::grid_casts::BLOCK;
-use crate::batch::Sightings;
-use crate::hit::{Hit, NoHit};
+use crate::base::TINY;
 use crate::kernel::arithmetic::half_to_the;
 use crate::kernel::bearing::zone;
 use crate::kernel::collide::is_in_range;
@@ -11,8 +10,7 @@ use crate::kernel::headroom::has_headroom;
 use crate::kernel::lanes::{Kernel, Lanes, MAX_WIDTH, Mask};
 use crate::kernel::search::Tree;
 use crate::kernel::vector::Vector;
-use crate::query::Segment;
-use crate::range::TINY;
+use crate::query::{Hit, NoHit, Segment, Sightings};
 
 /// Answers those, and has `cast` answer the rest.
 pub(super) fn sift(

@@ -3,12 +3,10 @@
 use super::aloft::sift;
 use super::grid_casts::across_grid;
 use super::{Cpu, Split};
-use crate::batch::{Casts, Sightings};
-use crate::hit::Hit;
+use crate::cpu::{AnyTree, Scene};
 use crate::kernel::cast::cast;
 use crate::kernel::lanes::{Isa, Kernel, Lanes};
-use crate::query::Segment;
-use crate::scene::{AnyTree, Scene};
+use crate::query::{Casts, Hit, Segment, Sightings};
 
 const GRAIN: usize = 512;
 

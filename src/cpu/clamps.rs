@@ -1,11 +1,11 @@
 //! Clamps onto a grid in one pass over the caller's items, which are read and written while their cells are fetched.
 
 use super::Cpu;
-use crate::answer::{Height, Miss};
-use crate::field::Heightfield;
+use crate::ground::Heightfield;
 use crate::kernel::grid::{self, Grid, Place};
 use crate::kernel::lanes::{Ints, Kernel, Lanes, MAX_WIDTH, Mask, prefetch};
 use crate::kernel::search::lanes_of;
+use crate::query::{Height, Miss};
 
 /// This many vectors are located before any is finished, so that their cache misses overlap.
 const BLOCK: usize = 4;

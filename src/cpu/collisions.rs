@@ -2,16 +2,14 @@
 
 use super::grid_particles::over_grid;
 use super::{Cpu, Split};
-use crate::batch::Swarm;
+use crate::cpu::{AnyTree, Poses};
 use crate::kernel::carry::Moving;
 use crate::kernel::collide::collide;
 use crate::kernel::glide::{Glider, glide};
 use crate::kernel::lanes::Isa;
 use crate::kernel::step::{Outcome, Watch};
 use crate::kernel::vector::Vector;
-use crate::particle::{Collision, Particle};
-use crate::scene::{AnyTree, Poses};
-use crate::touch::Touch;
+use crate::query::{Collision, Particle, Swarm, Touch};
 
 const GRAIN: usize = 2048;
 

@@ -3,14 +3,11 @@
 use super::grid_contacts::Contacts;
 use super::mesh_drops::onto_mesh;
 use super::{Cpu, Split};
-use crate::answer::{Height, Miss};
-use crate::batch::{Batch, Drops, Landings, Positions};
-use crate::field::Heightfield;
-use crate::hit::Contact;
+use crate::cpu::{AnyTree, Scene};
+use crate::ground::Heightfield;
 use crate::kernel::drop::{ceiling, drop};
 use crate::kernel::lanes::Isa;
-use crate::query::Probe;
-use crate::scene::{AnyTree, Scene};
+use crate::query::{Batch, Contact, Drops, Height, Landings, Miss, Positions, Probe};
 
 const GRAIN: usize = 1024;
 

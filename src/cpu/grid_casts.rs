@@ -5,8 +5,7 @@
 
 use super::grid_sweeps::Sweeps;
 use super::march::{self, Flock, Paths, Watcher};
-use crate::batch::Sightings;
-use crate::hit::{Hit, Impact, NoHit};
+use crate::base::{MAX_MAGNITUDE, TINY};
 use crate::kernel::arithmetic::flush;
 use crate::kernel::cast::{
     FARTHEST_START, clearance, comes_from_above, end_clearance, point_error, within_box,
@@ -19,8 +18,7 @@ use crate::kernel::ray::Line;
 use crate::kernel::search::{NOWHERE, Tree, lanes_of};
 use crate::kernel::sweep::FAR;
 use crate::kernel::vector::{Vector, area_normal, each_axis, rise};
-use crate::query::Segment;
-use crate::range::{MAX_MAGNITUDE, TINY};
+use crate::query::{Hit, Impact, NoHit, Segment, Sightings};
 
 /// Many more than march at once, so that the flock is seldom thin.
 pub(super) const BLOCK: usize = 512;

@@ -4,7 +4,6 @@
 //! vectors with triangles from different sweeps.
 
 use super::grid_casts::{BLOCK, Lines};
-use crate::hit::{Hit, Impact, NoHit};
 use crate::kernel::casting::{Casting, first_touch};
 use crate::kernel::grid::{self, Grid};
 use crate::kernel::grid_tree::{GridTree, emitted, half_of, triangle_index};
@@ -12,6 +11,7 @@ use crate::kernel::lanes::{Ints, Kernel, Lanes, MAX_WIDTH, Mask};
 use crate::kernel::search::{NOWHERE, Tree, lanes_of};
 use crate::kernel::sweep::OVERLAP;
 use crate::kernel::vector::{Vector, area_normal};
+use crate::query::{Hit, Impact, NoHit};
 
 /// Among more cells than this, the tree culls faster.
 const MOST_CELLS: u32 = 64;

@@ -1,12 +1,11 @@
 //! Feeds batches of points through the grid kernel.
 
 use super::{Cpu, Split, height};
-use crate::answer::Height;
-use crate::batch::Batch;
-use crate::field::Heightfield;
+use crate::ground::Heightfield;
 use crate::kernel::grid::{self, Grid, Place};
 use crate::kernel::grid_normal;
 use crate::kernel::lanes::{Isa, Kernel, Lanes, MAX_WIDTH, Mask, prefetch};
+use crate::query::{Batch, Height};
 
 /// Fewer points than this are done before another thread has woken.
 const GRAIN: usize = 16 * 1024;

@@ -4,9 +4,6 @@
 //! has asked the cache for what it will read. The last stage, the exact one, fills its vectors with triangles from
 //! different columns, so no lane is wasted.
 
-use crate::answer::Height;
-use crate::batch::{Landings, Positions};
-use crate::hit::Contact;
 use crate::index::{BORROWS, FAN};
 use crate::kernel::cover::may_cover;
 use crate::kernel::drop::{ceiling, drop, land};
@@ -14,7 +11,7 @@ use crate::kernel::lanes::{Ints, Kernel, Lanes, prefetch};
 use crate::kernel::mesh_tree::{Column, MeshTree, height_at};
 use crate::kernel::search::{Bracket, Found, Node, Search, Tree, lanes_of};
 use crate::kernel::vector::{Vector, each_axis};
-use crate::query::Probe;
+use crate::query::{Contact, Height, Landings, Positions, Probe};
 
 const BLOCK: usize = 128;
 

@@ -16,12 +16,14 @@ mod one_height;
 mod owners;
 mod quads;
 mod refine;
+mod scene;
 mod threads;
 mod tiles;
 
 pub(crate) use clamps::Clamps;
 pub(crate) use one_height::height;
 pub(crate) use refine::Levels;
+pub(crate) use scene::{AnyTree, LastPose, MESH_IS_NOT_EDITED, Poses, Scene};
 pub(crate) use threads::Split;
 
 use crate::kernel::lanes::Isa;

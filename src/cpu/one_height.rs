@@ -5,9 +5,9 @@
 
 use glam::{UVec4, Vec4};
 
-use crate::answer::Height;
-use crate::field::{Axis, CellFlags, Heightfield, ROUNDER};
+use crate::ground::{Axis, CellFlags, Heightfield, ROUNDER};
 use crate::kernel::grid::{self, Grid};
+use crate::query::Height;
 
 const ONE: u32 = 1 << 24;
 

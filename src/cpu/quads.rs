@@ -1,8 +1,8 @@
 //! Lists the quads of a refined mesh.
 
 use super::Cpu;
-use crate::huge_pages;
-use crate::subdiv::{Plan, square};
+use crate::base::huge_pages;
+use crate::ground::cage::{Plan, square};
 
 /// The most cells along the side of a tile.
 const TILE: u32 = 16;
@@ -11,7 +11,7 @@ const ROW: usize = TILE as usize + 1;
 const SLOTS: usize = (ROW * ROW).next_power_of_two();
 
 impl Cpu {
-    /// [`Lattice::quad`](crate::subdiv::Lattice::quad) for all. Every tile has one pattern, so that is worked out once.
+    /// [`Lattice::quad`](crate::ground::cage::Lattice::quad) for all. Every tile has one pattern, so that is worked out once.
     pub fn quads(self, plan: &Plan) -> Vec<[u32; 4]> {
         let (lattice, mut quads) = (plan.lattice(), huge_pages::zeroed::<[u32; 4]>(plan.quads()));
         let tile = lattice.cells.min(TILE);

@@ -3,10 +3,10 @@
 use super::owners::Owners;
 use super::tiles::{Level, Refine, Row};
 use super::{Cpu, Split};
-use crate::huge_pages;
+use crate::base::huge_pages;
+use crate::ground::cage::{Lattice, NONE, Plan, Step};
 use crate::kernel::lanes::{Point, Points};
 use crate::kernel::subdivide::*;
-use crate::subdiv::{Lattice, NONE, Plan, Step};
 
 /// The arrays of a refinement, kept from one call to the next.
 #[derive(Default)]

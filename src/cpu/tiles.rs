@@ -6,9 +6,9 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 
 use super::owners::Owners;
+use crate::ground::cage::{Lattice, Line, Step};
 use crate::kernel::lanes::{Kernel, Lanes, MAX_POINTS, Pack, Point, Points, unpack};
 use crate::kernel::subdivide::*;
-use crate::subdiv::{Lattice, Line, Step};
 
 /// The most cells along a tile. A larger tile leaves the cache, and a smaller one overlaps its neighbours more.
 const SPAN: usize = 17;

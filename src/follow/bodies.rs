@@ -12,7 +12,7 @@ use super::stride::{Rules, Stride};
 use super::survey::{Buffers, Survey};
 use super::trip::Trip;
 use super::{Aircraft, Boat, Camera, Car, Walker};
-use crate::error::{Count, Error, Result};
+use crate::base::{Count, Error, Result};
 use crate::{Miss, Report, Terrain};
 
 /// A way to follow the ground. It cannot be implemented elsewhere.

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use glam::Vec3;
 
-use crate::error::{Error, Result};
+use crate::base::{Error, Result};
 
 /// Low enough that whatever is derived from a setting is still a valid radius or height.
 const GREATEST: f32 = 1e7;

@@ -1,11 +1,13 @@
 //! Stands in for the GPU module in builds without the `gpu` feature. No value of these types exists.
 
-use crate::error::{Error, ErrorKind, Result};
-use crate::field::Edit;
-use crate::report::Processor;
-use crate::request::{Request, Wire};
-use crate::scene::Scene;
-use crate::subdiv::Plan;
+#[path = "shaders/mod.rs"]
+pub(crate) mod shaders;
+
+use crate::base::{Error, ErrorKind, Result};
+use crate::cpu::Scene;
+use crate::ground::Edit;
+use crate::ground::cage::Plan;
+use crate::query::{Processor, Request, Wire};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Arithmetic;

@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 use wgpu::{Backend, DeviceType};
 
 use super::download::CAN_BLOCK;
-use crate::error::{Error, ErrorKind, Result};
-use crate::report::Processor;
+use crate::base::{Error, ErrorKind, Result};
+use crate::query::Processor;
 
 #[derive(Clone)]
 pub(crate) struct Adapter {

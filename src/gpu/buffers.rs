@@ -6,7 +6,7 @@ use wgpu::BufferUsages as Usage;
 
 use super::Gpu;
 use super::turn::{BindGroup, Buffer, Pipeline};
-use crate::error::{Count, Error, Result};
+use crate::base::{Count, Error, Result};
 
 impl Gpu {
     /// The most bytes that one storage buffer can offer a shader.

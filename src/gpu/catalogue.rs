@@ -8,7 +8,7 @@ use super::Arithmetic;
 use super::pages::Paging;
 use super::shader::{Program, Sources};
 use super::tests::unfenced;
-use crate::request::Entry;
+use crate::query::Entry;
 use crate::wgsl::Library;
 
 /// More pages than two only repeat the line that picks one.

@@ -10,8 +10,8 @@ use super::download::CAN_BLOCK;
 use super::shader::{Arithmetic, Program, Sources};
 use super::staging::Slot;
 use super::turn::{InTurn, Pipeline, Turn};
-use crate::error::{Error, ErrorKind, Result};
-use crate::report::Processor;
+use crate::base::{Error, ErrorKind, Result};
+use crate::query::Processor;
 
 /// Each submission is a fraction of a second's work, so this much waiting means a hung driver.
 const PATIENCE: Duration = Duration::from_secs(120);

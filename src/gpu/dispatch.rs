@@ -3,7 +3,7 @@
 use super::Gpu;
 use super::shader::{Program, WORKGROUP};
 use super::turn::{BindGroup, Buffer, Pipeline};
-use crate::error::Result;
+use crate::base::Result;
 
 pub(super) struct Dispatch {
     pipeline: Pipeline,

@@ -7,9 +7,7 @@ use std::time::{Duration, Instant};
 use super::Gpu;
 use super::staging::Slot;
 use super::turn::Buffer;
-use crate::error::{Error, ErrorKind, Result};
-use crate::finish::finish;
-use crate::lock::lock;
+use crate::base::{Error, ErrorKind, Result, finish, lock};
 
 pub(super) const CAN_BLOCK: bool = cfg!(not(target_family = "wasm"));
 

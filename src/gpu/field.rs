@@ -7,7 +7,7 @@ use wgpu::BufferUsages as Usage;
 
 use super::Gpu;
 use super::download::{Download, Flight};
-use crate::error::{Count, Error, Result};
+use crate::base::{Count, Error, Result};
 
 /// Places and sizes count bytes.
 #[derive(Clone)]

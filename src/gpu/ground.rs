@@ -8,15 +8,11 @@ use super::pages::Pages;
 use super::shader::{Program, Sources};
 use super::staging::Stream;
 use super::turn::Buffer;
-use crate::answer::Miss;
-use crate::error::Result;
-use crate::field::Edit;
-use crate::finish::finish;
-use crate::ground::Ground;
-use crate::report::Processor;
-use crate::request::{Entry, Options, Request, Wire};
-use crate::scene::Scene;
-use crate::shaders::{MOST_STEPS, MOTION_AT, Packed};
+use crate::base::{Result, finish};
+use crate::cpu::Scene;
+use crate::gpu::shaders::{MOST_STEPS, MOTION_AT, Packed};
+use crate::ground::{Edit, Ground};
+use crate::query::{Entry, Miss, Options, Processor, Request, Wire};
 
 /// lavapipe silently ends all loops after 65,535 turns in all. A cast's four walks stay under that.
 const MOST_STEPS_IN_SOFTWARE: u32 = 768;

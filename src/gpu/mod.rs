@@ -19,6 +19,7 @@ mod recorded_refine;
 mod refine;
 mod self_test;
 mod shader;
+pub(crate) mod shaders;
 mod staging;
 #[cfg(test)]
 mod tests;

@@ -4,11 +4,11 @@ use super::dispatch::Dispatch;
 use super::shader::{Program, Sources};
 use super::turn::Buffer;
 use super::{Gpu, ResidentGround, ResidentPlan};
-use crate::error::{Error, Result};
+use crate::base::{Error, Result};
+use crate::cpu::{AnyTree, Scene};
+use crate::ground::cage::Plan;
 use crate::index::FAN;
 use crate::kernel::lanes::Isa;
-use crate::scene::{AnyTree, Scene};
-use crate::subdiv::Plan;
 
 pub(crate) struct Mover {
     plan: Option<ResidentPlan>,

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::Gpu;
 use super::download::CAN_BLOCK;
 use super::turn::Buffer;
-use crate::error::{Count, Error, Result};
+use crate::base::{Count, Error, Result};
 
 /// Storage buffers that a pass needs for its parameters, queries and answers.
 const RESERVED_BINDINGS: u32 = 3;

@@ -7,9 +7,8 @@ use super::field::Field;
 use super::staging::parameters;
 use super::turn::Buffer;
 use super::{Gpu, ResidentGround};
-use crate::error::{Count, Error, Result};
-use crate::finish::finish;
-use crate::request::{Options, Request};
+use crate::base::{Count, Error, Result, finish};
+use crate::query::{Options, Request};
 
 /// Where `Parameters` has the two halves of its count.
 const COUNT_AT: [u64; 2] = [4, 8];

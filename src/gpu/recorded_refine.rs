@@ -5,8 +5,8 @@ use super::field::Field;
 use super::shader::{Program, Sources};
 use super::turn::Buffer;
 use super::{Gpu, ResidentPlan};
-use crate::error::Result;
-use crate::subdiv::Plan;
+use crate::base::Result;
+use crate::ground::cage::Plan;
 
 pub(crate) struct RecordedRefine(Vec<Dispatch>);
 

@@ -7,8 +7,8 @@ use super::dispatch::Dispatch;
 use super::download::Download;
 use super::shader::{Program, Sources};
 use super::turn::Buffer;
-use crate::error::Result;
-use crate::subdiv::{Plan, Step};
+use crate::base::Result;
+use crate::ground::cage::{Plan, Step};
 
 const POINT_BYTES: u64 = size_of::<[f32; 3]>() as u64;
 

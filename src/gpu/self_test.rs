@@ -9,20 +9,14 @@ use super::download::CAN_BLOCK;
 use super::shader::{Arithmetic, Program, Sources};
 use super::staging::Stream;
 use super::{Gpu, ResidentGround, ResidentPlan};
-use crate::answer::{Height, Normals};
-use crate::batch::{Casts, Collisions, Drops, Landings, Positions, Sightings};
-use crate::cpu::Cpu;
-use crate::error::{Error, ErrorKind, Result};
-use crate::hit::{Contact, Hit};
-use crate::lock::lock;
-use crate::particle::{Collision, Particle};
-use crate::query::{Probe, Segment};
-use crate::random::Random;
-use crate::range::flush;
-use crate::request::{Entry, Options};
-use crate::scene::{LastPose, Poses};
-use crate::shaders::awkward;
-use crate::subdiv::{Cage, Plan};
+use crate::base::{Error, ErrorKind, Random, Result, flush, lock};
+use crate::cpu::{Cpu, LastPose, Poses};
+use crate::gpu::shaders::awkward;
+use crate::ground::cage::{Cage, Plan};
+use crate::query::{
+    Casts, Collision, Collisions, Contact, Drops, Entry, Height, Hit, Landings, Normals, Options, Particle,
+    Positions, Probe, Segment, Sightings,
+};
 
 const CASES: usize = 2048;
 

@@ -3,10 +3,9 @@
 use super::Gpu;
 use super::pages::Paging;
 use super::turn::Pipeline;
-use crate::error::Result;
-use crate::lock::lock;
-use crate::request::Entry;
-use crate::shaders::text;
+use crate::base::{Result, lock};
+use crate::gpu::shaders::text;
+use crate::query::Entry;
 
 /// As in every entry point's `@workgroup_size`.
 pub(super) const WORKGROUP: u32 = 128;

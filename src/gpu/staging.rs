@@ -11,9 +11,8 @@ use super::Gpu;
 use super::dispatch::{Dispatch, record};
 use super::download::{Download, Flight};
 use super::turn::{BindGroup, Buffer, Pipeline};
-use crate::error::Result;
-use crate::lock::lock;
-use crate::request::Options;
+use crate::base::{Result, lock};
+use crate::query::Options;
 
 /// One chunk uploading, one running, one coming back.
 const IN_FLIGHT: usize = 3;

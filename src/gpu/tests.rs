@@ -2,12 +2,11 @@
 
 use super::shader::{Program, Sources};
 use super::{Adapter, Arithmetic, Gpu, ResidentGround};
-use crate::finish::finish;
-use crate::lock::lock;
-use crate::request::Entry;
-use crate::scene::Scene;
-use crate::shaders::awkward::awkward_case;
-use crate::shaders::text;
+use crate::base::{finish, lock};
+use crate::cpu::Scene;
+use crate::gpu::shaders::awkward::awkward_case;
+use crate::gpu::shaders::text;
+use crate::query::Entry;
 use crate::{Backend, Clamp, ErrorKind, Height, Heightfield, Normals, Terrain, Verify};
 
 pub fn adapters() -> Vec<Adapter> {

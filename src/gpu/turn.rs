@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ops::Deref;
 use std::sync::{Mutex, MutexGuard};
 
-use crate::lock::lock;
+use crate::base::lock;
 
 static OPENGL: Mutex<()> = Mutex::new(());
 

@@ -6,7 +6,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::{Bvh, FAN};
-use crate::huge_pages;
+use crate::base::huge_pages;
 
 /// A bin is this many steps wide, so that four coordinates and their borrows fit in one word.
 const STEPS: u32 = 128;
@@ -98,7 +98,7 @@ impl Bins {
     /// The first and last step of a box along each axis, unless it lies beyond the bins.
     fn steps_over(&self, outline: [[f32; 2]; 2]) -> Option<[[u32; 2]; 2]> {
         let along = |k: usize| {
-            let [low, high] = [outline[k][0] - crate::range::TINY, outline[k][1] + crate::range::TINY]
+            let [low, high] = [outline[k][0] - crate::base::TINY, outline[k][1] + crate::base::TINY]
                 .map(|at| self.steps(k, at));
             let last = self.size[k] * STEPS - 1;
             (high >= 0.0 && low < (last + 1) as f32).then(|| [low as u32, (high as u32).min(last)])

@@ -6,8 +6,8 @@ use super::bins::Bins;
 use super::order::spatial_order;
 use super::slabs::Slabs;
 use super::{EMPTY, FAN, Row, merged};
-use crate::huge_pages;
-use crate::mesh::TriMesh;
+use crate::base::huge_pages;
+use crate::ground::TriMesh;
 
 /// The boxes of a node's children: for x, y and z, their low and high ends.
 #[derive(Clone, Copy, Pod, Zeroable)]

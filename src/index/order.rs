@@ -3,7 +3,7 @@
 use std::cmp::Ordering::{Equal, Greater, Less};
 
 use super::{EMPTY, widened};
-use crate::mesh::TriMesh;
+use crate::ground::TriMesh;
 
 /// How many triangles of a group choose its cut.
 const VOTERS: usize = 32;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 use super::{EMPTY, FAN, Row, Skyline, merged, widened};
-use crate::field::Heightfield;
+use crate::ground::Heightfield;
 
 /// The low and the high end of each child's heights.
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -1,7 +1,7 @@
 //! Links the triangles around each vertex of a mesh, for smooth normals.
 
 use super::{Bvh, FAN};
-use crate::mesh::TriMesh;
+use crate::ground::TriMesh;
 
 /// For each corner of each slot in the leaves, the next corner at the same vertex. The last leads back to the first.
 ///

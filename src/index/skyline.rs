@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{EMPTY, widened};
-use crate::field::Heightfield;
+use crate::ground::Heightfield;
 
 /// The blocks of level 0 start every 2^[`FINEST`](Self::FINEST) cells, and each level doubles that. Every block
 /// reaches [`OVERLAP`](Self::OVERLAP) cells into the next, so that a path never stalls on a border.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use flate2::read::MultiGzDecoder;
 
 use super::memory;
-use crate::error::{Count, Error, Result};
+use crate::base::{Count, Error, Result};
 
 /// Deflate cannot shrink data by more than this.
 pub(super) const BEST_DEFLATE: u64 = 1032;

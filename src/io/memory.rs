@@ -3,7 +3,7 @@
 
 use std::fmt::Display;
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::base::{Error, ErrorKind, Result};
 
 pub(super) fn reserve<T>(items: &mut Vec<T>, more: usize, what: impl Display) -> Result<()> {
     items.try_reserve_exact(more).map_err(|_| none_for(what))

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use crate::error::{Error, Result};
+use crate::base::{Error, Result};
 
 /// How a binary file stores one number. It is parsed from a name such as `u8`, `u16`, `i16be` or `f32`, and is
 /// little-endian unless the name ends in `be`.

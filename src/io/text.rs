@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Cursor, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::error::{Count, Error, Result};
+use crate::base::{Count, Error, Result};
 
 /// Room for a grid row of millions of samples.
 pub(super) const MAX_LINE_BYTES: usize = 64 << 20;

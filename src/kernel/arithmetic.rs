@@ -1,7 +1,7 @@
 //! What the kernels need beyond IEEE's five operations.
 
 use super::lanes::{Ints, Lanes};
-use crate::range::TINY;
+use crate::base::TINY;
 
 /// Makes +0 of whatever is too small to multiply without meeting a subnormal.
 #[inline(always)]

@@ -12,7 +12,7 @@ use super::response::{MOST_PLANES, Planes};
 use super::search::{Boxes, Bracket, Found, NOWHERE, Node, Tree, Triangles};
 use super::sweep::clip;
 use super::vector::{Vector, area_normal, each_axis};
-use crate::answer::Normals;
+use crate::query::Normals;
 
 /// How often a particle looks afresh for room before it counts as crushed.
 const MOST_TRIES: u32 = 4;

@@ -12,9 +12,8 @@ use super::ray::{Line, crossing};
 use super::search::{Bracket, NOWHERE, Tree};
 use super::sweep::{FAR, OVERLAP};
 use super::vector::{Vector, area_normal, rise};
-use crate::answer::Miss;
-use crate::hit::{Impact, NoHit};
-use crate::query::{Segment, is_radius};
+use crate::base::is_radius;
+use crate::query::{Impact, Miss, NoHit, Segment};
 
 /// From farther out, products would overflow.
 pub(crate) const FARTHEST_START: f32 = (1u64 << 32) as f32;

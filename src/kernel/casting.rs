@@ -6,8 +6,8 @@ use super::ray::{Line, crossing};
 use super::search::{Boxes, Found, NOWHERE, Search, Strip, Tree, Triangles, lanes_of, walk};
 use super::sweep::{OVERLAP, Touch, sweep_triangle};
 use super::vector::{Vector, each_axis};
+use crate::base::TINY;
 use crate::index::FAN;
-use crate::range::TINY;
 
 pub(crate) struct Casting {
     pub line: Line,

@@ -9,8 +9,8 @@ use super::leg::Leg;
 use super::search::{NOWHERE, Tree};
 use super::step::{Outcome, Step, Watch};
 use super::vector::{Vector, each_axis};
-use crate::particle::{Collision, Particle, Response};
-use crate::query::is_radius;
+use crate::base::is_radius;
+use crate::query::{Collision, Particle, Response};
 
 /// Whether every coordinate is one that the kernels take.
 #[inline(always)]

@@ -3,9 +3,7 @@
 use super::arithmetic::{flush, half_to_the};
 use super::rest::{Resting, rest_on_triangle};
 use super::search::{Bracket, Found, NOWHERE, Tree, walk};
-use crate::answer::{Height, Miss, Normals};
-use crate::hit::Contact;
-use crate::query::Probe;
+use crate::query::{Contact, Height, Miss, Normals, Probe};
 
 /// The position with its y replaced by the height of the highest floor that counts.
 #[inline(always)]

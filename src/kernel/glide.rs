@@ -14,8 +14,8 @@ use super::leg::GRAZE;
 use super::response::{SOFT, is_wedged, rebound};
 use super::step::Outcome;
 use super::vector::{Vector, each_axis};
-use crate::particle::{Collision, Response};
-use crate::range::MAX_MAGNITUDE;
+use crate::base::MAX_MAGNITUDE;
+use crate::query::{Collision, Response};
 
 const MOST_TRIANGLES: u32 = 6;
 const STEEPEST: f32 = 16.0;

@@ -3,8 +3,8 @@
 use super::arithmetic::flush;
 use super::lanes::{Ints, Lanes, Mask, Squares, prefetch};
 use super::triangle::interpolate;
-use crate::answer::Miss;
-use crate::field::{Axis, CellFlags, Coding, Heightfield, ROUNDER};
+use crate::ground::{Axis, CellFlags, Coding, Heightfield, ROUNDER};
+use crate::query::Miss;
 
 /// How far rounding can move a point across its cell's diagonal: 8 steps of 2⁻²⁴.
 const DIAGONAL_SLACK: f32 = 1.0 / (1 << 21) as f32;

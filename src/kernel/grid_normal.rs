@@ -4,7 +4,7 @@ use super::arithmetic::{divide, flush};
 use super::grid::{self, Cell, Facet, Grid, corners, grid_line, weights};
 use super::lanes::Lanes;
 use super::triangle::interpolate;
-use crate::answer::Normals;
+use crate::query::Normals;
 
 #[inline(always)]
 pub(crate) fn normal<L: Lanes>(grid: Grid, facet: Facet<L>, kind: Normals) -> [L; 3] {

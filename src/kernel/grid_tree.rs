@@ -8,8 +8,8 @@ use super::grid_normal;
 use super::lanes::{Ints, Isa, Kernel, Lanes, prefetch};
 use super::search::{Boxes, Bracket, Found, Node, Search, Tree, Triangles, walk};
 use super::vector::{Vector, each_axis};
-use crate::answer::{Miss, Normals};
 use crate::index::{FAN, Pyramid, Row};
+use crate::query::{Miss, Normals};
 
 /// For each way to split a node, the column and the row of each child.
 const CHILDREN: [[Row; 2]; 4] = [

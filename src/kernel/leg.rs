@@ -6,8 +6,8 @@ use super::casting::overlap;
 use super::lanes::Lanes;
 use super::search::{Boxes, Found, NOWHERE, Search, Strip, Tree, Triangles, lanes_of};
 use super::vector::{Vector, each_axis};
-use crate::particle::NO_WATER;
-use crate::range::TINY;
+use crate::base::TINY;
+use crate::query::NO_WATER;
 
 /// The key of a face that a leg ends against. It comes after all that the leg runs into.
 pub(crate) const AT_THE_END: f32 = 2.0;

@@ -7,10 +7,10 @@ use super::cover::{Cover, cover, cover_weights, weighted};
 use super::lanes::{Isa, Lanes, Mask, prefetch};
 use super::search::{Boxes, Bracket, Found, Node, Search, Strip, Tree, Triangles, lanes_of, walk};
 use super::vector::{Vector, area_normal, each_axis};
-use crate::answer::Normals;
+use crate::base::TINY;
+use crate::ground::TriMesh;
 use crate::index::{Bvh, FAN, Row, rings};
-use crate::mesh::TriMesh;
-use crate::range::TINY;
+use crate::query::Normals;
 
 /// The most triangles around a vertex that a smooth normal takes in.
 pub(crate) const LONGEST_RING: usize = 1024;

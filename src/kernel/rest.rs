@@ -5,7 +5,7 @@ use super::cover::{cover, cover_weights, weighted};
 use super::lanes::Lanes;
 use super::search::{Boxes, Found, NOWHERE, Search, Strip, Triangles, lanes_of};
 use super::vector::{Vector, area_normal, each_axis, rise};
-use crate::range::TINY;
+use crate::base::TINY;
 
 /// A triangle whose unit normal rises less than this is a wall.
 const WALL: f32 = half_to_the(10);

@@ -5,8 +5,8 @@
 
 use super::lanes::{Ints, Isa, Kernel, Lanes, Mask};
 use super::vector::Vector;
-use crate::answer::{Miss, Normals};
 use crate::index::{FAN, MAX_DEPTH};
+use crate::query::{Miss, Normals};
 
 /// The key of no triangle.
 pub(crate) const NOWHERE: f32 = f32::MAX;
@@ -87,7 +87,7 @@ pub(crate) trait Tree: Sync {
     /// No triangle rises more.
     #[inline(always)]
     fn greatest_rise(&self) -> f32 {
-        4.0 * crate::range::MAX_MAGNITUDE
+        4.0 * crate::base::MAX_MAGNITUDE
     }
 
     /// Asks the cache for what lies under a node, where that is little.

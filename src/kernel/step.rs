@@ -8,8 +8,7 @@ use super::meet::OnStillGround;
 use super::response::{MOST_PLANES, Planes, SOFT, is_wedged, rebound};
 use super::search::Tree;
 use super::vector::Vector;
-use crate::particle::{Collision, Particle, Response};
-use crate::touch::Touch;
+use crate::query::{Collision, Particle, Response, Touch};
 
 /// Two for each impact. A particle that needs more stays where it has got to.
 const MOST_LEGS: u32 = 128;

@@ -3,7 +3,7 @@
 //! The rules are written as means of means, so that a coordinate that is constant comes back exact.
 
 use super::lanes::{Point, Points};
-use crate::subdiv::Term;
+use crate::ground::cage::Term;
 
 /// A point and its eight neighbours, row by row.
 pub(crate) type Window = [[Point; 3]; 3];

@@ -5,9 +5,7 @@ use std::ops::Range;
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 
 use super::plane::Triangle;
-use crate::field::Heightfield;
-use crate::ground::Ground;
-use crate::mesh::TriMesh;
+use crate::ground::{Ground, Heightfield, TriMesh};
 
 /// Parts with no more cells or triangles than this have no record of their own.
 const SMALL: usize = 16;

@@ -6,9 +6,8 @@ use super::atlas::Path;
 use super::distance::nearest_on_segment;
 use super::plane::Triangle;
 use super::{BACKWARD, Deviation, FLUSHED, Judge, ROUNDING, Verdict, exact, require};
-use crate::hit::{Hit, Impact, NoHit};
-use crate::query::Segment;
-use crate::range::{MAX_MAGNITUDE, flush};
+use crate::base::{MAX_MAGNITUDE, flush};
+use crate::query::{Hit, Impact, NoHit, Segment};
 
 /// The part of a cast that has been travelled.
 struct Flight {

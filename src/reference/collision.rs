@@ -7,10 +7,9 @@ use super::atlas::Path;
 use super::motion::Motion;
 use super::plane::Triangle;
 use super::{Deviation, Judge, ROUNDING, Verdict, exact, require};
+use crate::base::is_radius;
 use crate::ground::Ground;
-use crate::particle::{Collision, Particle, Response};
-use crate::query::is_radius;
-use crate::touch::Touch;
+use crate::query::{Collision, Particle, Response, Touch};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Step<'a> {

@@ -6,11 +6,8 @@ use super::atlas::Path;
 use super::column::Column;
 use super::plane::Triangle;
 use super::{BACKWARD, Deviation, FLUSHED, Judge, ROUNDING, Verdict, exact, require};
-use crate::answer::{Miss, Normals};
-use crate::ground::Ground;
-use crate::hit::Contact;
-use crate::mesh::TriMesh;
-use crate::query::Probe;
+use crate::ground::{Ground, TriMesh};
+use crate::query::{Contact, Miss, Normals, Probe};
 
 /// With more triangles at a vertex, the kernel's smooth normal takes in just some of them.
 const LONGEST_RING: usize = 1024;

@@ -6,7 +6,7 @@ use super::atlas::Path;
 use super::collision::Step;
 use super::plane::Triangle;
 use super::{Deviation, Judge, Verdict, exact, require};
-use crate::particle::Response;
+use crate::query::Response;
 
 /// Among more planes than this, a particle may well be held.
 const MOST_PLANES: usize = 8;

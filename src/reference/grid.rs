@@ -4,8 +4,8 @@ use glam::{DVec2, DVec3, UVec2, Vec2, Vec3};
 
 use super::plane::Triangle;
 use super::{Deviation, ROUNDING, exact};
-use crate::answer::{Height, Miss, Normals};
-use crate::field::{Diagonal, Heightfield};
+use crate::ground::{Diagonal, Heightfield};
+use crate::query::{Height, Miss, Normals};
 
 /// The kernels answer for a place whose u and v are, together, at most this far from the point's.
 const DRIFT: f64 = 16.0 * ROUNDING;

@@ -37,7 +37,7 @@ const ROUNDING: f64 = f32::EPSILON as f64 / 2.0;
 const BACKWARD: f64 = 256.0 * ROUNDING;
 
 /// A few of the values that the kernels flush to zero.
-const FLUSHED: f64 = 8.0 * crate::range::TINY as f64;
+const FLUSHED: f64 = 8.0 * crate::base::TINY as f64;
 const FLUSHED_AREA: f64 = FLUSHED / (1u64 << 36) as f64;
 
 /// How far an answer is off, or what is wrong with it outright.

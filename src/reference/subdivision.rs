@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::{DVec3, Vec3};
 
 use super::ROUNDING;
-use crate::subdiv::{Boundary, Cage, CreaseMethod, INFINITE};
+use crate::ground::cage::{Boundary, Cage, CreaseMethod, INFINITE};
 
 /// A polygon mesh at some level. Its faces are in the order of [`Refiner::quads`](crate::Refiner::quads).
 pub(crate) struct Mesh {
@@ -79,7 +79,7 @@ impl Mesh {
         let valences = mesh.sums(|edge, _| edge.sharpness).into_iter().map(|sums| sums.valence);
         let valence = valences.chain(mesh.face_sizes.iter().map(|&size| size.into())).fold(4.0, f64::max);
         let reach = mesh.points.iter().map(|point| point.abs().max_element()).fold(0.0, f64::max);
-        mesh.bound_of_step = (4.0 * valence + 12.0) * ROUNDING * reach + 4.0 * f64::from(crate::range::TINY);
+        mesh.bound_of_step = (4.0 * valence + 12.0) * ROUNDING * reach + 4.0 * f64::from(crate::base::TINY);
         mesh.bound = mesh.bound_of_step;
         mesh
     }

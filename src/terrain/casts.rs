@@ -1,11 +1,8 @@
 //! The queries that go along a path.
 
 use super::{Terrain, check_room};
-use crate::batch::{Casts, Sightings};
-use crate::error::Result;
-use crate::hit::{Hit, NoHit};
-use crate::query::Segment;
-use crate::report::Report;
+use crate::base::Result;
+use crate::query::{Casts, Hit, NoHit, Report, Segment, Sightings};
 
 impl Terrain {
     /// The first contact on each path. Triangles are hit from either side, and nothing slips between two of them.

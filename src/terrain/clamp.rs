@@ -2,72 +2,14 @@
 
 use super::Terrain;
 use super::dispatch::Work;
-use crate::answer::{Height, Miss};
-use crate::batch::{Drops, Landings, Positions};
+use crate::base::Result;
 use crate::cpu::Clamps;
-use crate::error::{Error, Result};
 use crate::ground::Ground;
 use crate::kernel::lanes::Isa;
-use crate::query::{Probe, is_in_range};
-use crate::range::{MAX_MAGNITUDE, flush};
-use crate::report::Report;
+use crate::query::{Clamp, Drops, Height, Landings, Positions, Report};
 
 /// Positions handled at once on the stack.
 const BLOCK: usize = 1024;
-
-/// What clamping does to a position's y. A position with no ground under it stays where it is.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Clamp {
-    pub(crate) offset: f32,
-    pub(crate) only_lifts: bool,
-    pub(crate) probe: Probe,
-}
-
-impl Clamp {
-    /// Puts every position `offset` above the ground.
-    pub const fn snap(offset: f32) -> Self {
-        Self { offset, only_lifts: false, probe: Probe::topmost() }
-    }
-
-    /// Lifts the positions that are less than `offset` above the ground, and leaves the others.
-    pub const fn above(offset: f32) -> Self {
-        Self { offset, only_lifts: true, probe: Probe::topmost() }
-    }
-
-    /// Sets which floor is the ground, and whether the positions are centres of spheres.
-    #[must_use]
-    pub const fn with_probe(self, probe: Probe) -> Self {
-        Self { probe, ..self }
-    }
-
-    pub(crate) fn checked(self) -> Result<Self> {
-        if !is_in_range(self.offset) {
-            let offset = self.offset;
-            return Err(Error::input(format!(
-                "the offset is {offset:?}; it must be within ±{MAX_MAGNITUDE:e}"
-            )));
-        }
-        Ok(Self { offset: flush(self.offset), probe: self.probe.checked()?, ..self })
-    }
-
-    /// Moves one position, and returns its answer.
-    #[inline]
-    pub(crate) fn apply<P: Copy + From<[f32; 3]> + Into<[f32; 3]>>(
-        self,
-        position: &mut P,
-        ground: Height,
-    ) -> Height {
-        let [x, y, z] = (*position).into();
-        if !y.is_finite() {
-            return Miss::NonFinite.into();
-        }
-        if let Ok(height) = ground.get() {
-            let floor = height + self.offset;
-            *position = [x, if self.only_lifts && y >= floor { y } else { floor }, z].into();
-        }
-        ground
-    }
-}
 
 impl Terrain {
     /// Clamps positions to the ground: `[f32; 3]`, or any vector type that converts to and from it.

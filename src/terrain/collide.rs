@@ -2,12 +2,8 @@
 
 use super::dispatch::Work;
 use super::{Terrain, check_room};
-use crate::batch::{Collisions, Swarm};
-use crate::error::{Error, Result};
-use crate::particle::{Collision, Particle, PerParticle};
-use crate::query::is_radius;
-use crate::range::MAX_MAGNITUDE;
-use crate::report::Report;
+use crate::base::{Error, MAX_MAGNITUDE, Result, is_radius};
+use crate::query::{Collision, Collisions, Particle, PerParticle, Report, Swarm};
 
 impl Terrain {
     /// Sweeps each particle from its previous position to its new one, and turns it where it meets the ground.
@@ -77,7 +73,7 @@ impl Terrain {
 
 fn check_radii(radii: &[f32], particles: usize) -> Result<()> {
     if radii.len() != particles {
-        let [radii, particles] = [radii.len(), particles].map(crate::error::Count);
+        let [radii, particles] = [radii.len(), particles].map(crate::base::Count);
         return Err(Error::input(format!("there are {radii} radii for {particles} particles")));
     }
     match radii.iter().position(|&radius| !is_radius(radius)) {

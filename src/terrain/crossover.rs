@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use crate::error::Result;
+use crate::base::Result;
 
 const SMALL: usize = 1 << 12;
 const LARGE: usize = 1 << 20;

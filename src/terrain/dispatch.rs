@@ -3,17 +3,15 @@
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::{Terrain, crossover};
-use crate::batch::{Casts, Collisions, Drops, Swarm};
+use crate::base::{Result, lock};
 use crate::cpu::{Cpu, Split};
-use crate::error::Result;
 use crate::gpu::{Gpu, ResidentGround};
 use crate::ground::Ground;
-use crate::lock::lock;
-use crate::query::{Probe, Segment};
+use crate::query::{
+    Casts, Collisions, Drops, Entry, Probe, Processor, Report, Request, Segment, Swarm, Wire,
+};
 use crate::reference::Motion;
-use crate::report::{Processor, Report};
-use crate::request::{Entry, Request, Wire};
-use crate::verify::{self, Verify};
+use crate::terrain::verify::{self, Verify};
 
 /// Kinds of work whose costs are far enough apart to be timed separately.
 #[derive(Clone, Copy)]

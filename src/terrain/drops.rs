@@ -3,14 +3,10 @@
 use bytemuck::Pod;
 
 use super::{Terrain, as_arrays, check_room};
-use crate::answer::{Height, Miss, Normals};
-use crate::batch::{Drops, Landings, Positions};
+use crate::base::Result;
 use crate::cpu;
-use crate::error::Result;
 use crate::ground::Ground;
-use crate::hit::Contact;
-use crate::query::Probe;
-use crate::report::Report;
+use crate::query::{Contact, Drops, Height, Landings, Miss, Normals, Positions, Probe, Report};
 
 impl Terrain {
     /// The topmost ground at one point `[x, z]`. This never allocates.

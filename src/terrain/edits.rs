@@ -1,9 +1,8 @@
 //! Grids that change.
 
 use super::Terrain;
-use crate::error::{Error, Result};
-use crate::field::Edit;
-use crate::lock::exclusive;
+use crate::base::{Error, Result, exclusive};
+use crate::ground::Edit;
 
 impl Terrain {
     /// Changes a rectangle of a grid, at a cost in proportion to the rectangle. The terrain then answers, to the bit,
@@ -25,7 +24,7 @@ impl Terrain {
     /// The ground is a mesh, the rectangle does not fit or has another count of values, or a height cannot be stored;
     /// nothing has changed then. Or the GPU fails.
     pub fn edit(&mut self, edit: Edit) -> Result<()> {
-        let scene = self.scene.get_mut().ok_or_else(|| Error::input(crate::scene::MESH_IS_NOT_EDITED))?;
+        let scene = self.scene.get_mut().ok_or_else(|| Error::input(crate::cpu::MESH_IS_NOT_EDITED))?;
         scene.edit(&edit)?;
         self.revision += 1;
         let sent = self.send_edit(&edit);

@@ -6,13 +6,10 @@
 use std::ops::Range;
 
 use super::Terrain;
-use crate::error::{Error, Result};
-use crate::field::Edit;
+use crate::base::{Error, Result, exclusive, flush, lock};
+use crate::cpu::{LastPose, Poses};
 use crate::gpu::{Gpu, ResidentGround};
-use crate::ground::Ground;
-use crate::lock::{exclusive, lock};
-use crate::range::flush;
-use crate::scene::{LastPose, Poses};
+use crate::ground::{Edit, Ground};
 
 const SHORTEST_FRAME: f32 = 1e-6;
 

@@ -1,5 +1,6 @@
 //! Ground that is ready to be asked.
 
+mod backend;
 mod casts;
 mod clamp;
 mod collide;
@@ -9,22 +10,30 @@ mod drops;
 mod edits;
 mod frame;
 mod motion;
+mod pending;
+mod refiner;
+mod sphere;
 mod submit;
+pub(crate) mod verify;
+#[cfg(feature = "wgpu_31")]
+pub mod wgpu_31;
+pub mod wgsl;
 
 use std::fmt;
 use std::sync::{Mutex, OnceLock};
 
+pub use backend::Backend;
 use bytemuck::Pod;
-pub use clamp::Clamp;
-pub(crate) use crossover::best_of_three;
 use dispatch::Residence;
 use frame::Frame;
 use motion::Motion;
+pub use pending::Pending;
+pub use refiner::{Refiner, Surface, Uvs};
+pub use sphere::Sphere;
 
-use crate::backend::Backend;
-use crate::error::{Count, Error, Result};
+use crate::base::{Count, Error, Result};
+use crate::cpu::Scene;
 use crate::ground::Ground;
-use crate::scene::Scene;
 
 /// Ground, together with the [`Backend`] that answers for it. On a GPU the ground is uploaded once.
 ///
@@ -80,7 +89,7 @@ impl Terrain {
     }
 
     fn leave_for(&mut self, backend: &Backend) {
-        crate::lock::exclusive(&mut self.motion).mover = None;
+        crate::base::exclusive(&mut self.motion).mover = None;
         (self.backend, self.residence) = (backend.clone(), Residence::default());
     }
 

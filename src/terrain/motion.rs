@@ -4,17 +4,12 @@ use bytemuck::Pod;
 
 use super::Terrain;
 use super::dispatch::Residence;
-use crate::backend::Backend;
-use crate::cpu::Levels;
-use crate::error::{Count, Error, Result};
+use crate::base::{Count, Error, Result, check_values, exclusive, flush, lock};
+use crate::cpu::{Levels, Scene};
 use crate::gpu::Mover;
-use crate::ground::Ground;
-use crate::lock::{exclusive, lock};
-use crate::mesh::TriMesh;
-use crate::range::{check_values, flush};
-use crate::refiner::Refiner;
-use crate::scene::Scene;
-use crate::subdiv::{Cage, Plan};
+use crate::ground::cage::{Cage, Plan};
+use crate::ground::{Ground, TriMesh};
+use crate::terrain::{Backend, Refiner};
 
 #[derive(Default)]
 pub(super) struct Motion {

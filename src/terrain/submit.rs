@@ -4,15 +4,12 @@ use bytemuck::Pod;
 
 use super::dispatch::Work;
 use super::{Terrain, as_arrays};
-use crate::answer::Height;
-use crate::batch::{Casts, Drops, Landings, Positions, Sightings};
-use crate::error::Result;
-use crate::hit::{Contact, Hit};
-use crate::pending::Pending;
-use crate::query::{Probe, Segment};
-use crate::report::Report;
-use crate::request::Request;
-use crate::verify::{self, Verify};
+use crate::base::Result;
+use crate::query::{
+    Casts, Contact, Drops, Height, Hit, Landings, Positions, Probe, Report, Request, Segment, Sightings,
+};
+use crate::terrain::Pending;
+use crate::terrain::verify::{self, Verify};
 
 impl Terrain {
     /// As [`heights`](Self::heights), but without waiting for a GPU. The CPU answers at once, and under

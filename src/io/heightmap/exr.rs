@@ -10,8 +10,8 @@ use exr::meta::header::Header;
 
 use super::HeightmapOptions;
 use super::raster::{self, Meaning, Raster};
-use crate::error::{Count, Error, Result};
-use crate::field::Heightfield;
+use crate::base::{Count, Error, Result};
+use crate::ground::Heightfield;
 use crate::io::memory;
 use crate::io::sample::{Kind, SampleType};
 

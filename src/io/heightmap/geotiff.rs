@@ -8,8 +8,8 @@ use tiff::tags::Tag;
 use super::HeightmapOptions;
 use super::raster::{Georeference, Meaning, Raster};
 use super::tiff_pixels::Pixels;
-use crate::error::{Error, Result};
-use crate::field::Heightfield;
+use crate::base::{Error, Result};
+use crate::ground::Heightfield;
 use crate::io::text::ungrouped_number;
 
 pub type Tiff<'a> = Decoder<Cursor<&'a [u8]>>;

@@ -18,9 +18,8 @@ use std::path::Path;
 pub use settle::sidecar_path;
 
 use super::{Dialect, SampleType, file};
-use crate::engine::Engine;
-use crate::error::{Error, Result};
-use crate::field::{Diagonals, Heightfield};
+use crate::base::{Error, Result};
+use crate::ground::{Diagonals, Engine, Heightfield};
 
 /// What a heightmap does not say about itself, or says wrongly. Each `Some` wins over the
 /// [`engine`](Self::engine), that over a sidecar, and that over the file.

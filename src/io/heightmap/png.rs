@@ -6,8 +6,8 @@ use png::{BitDepth, ColorType, Decoder, Transformations};
 
 use super::raster::{self, Meaning, Raster};
 use super::{Encoding, HeightmapOptions};
-use crate::error::{Count, Error, Result};
-use crate::field::Heightfield;
+use crate::base::{Count, Error, Result};
+use crate::ground::Heightfield;
 use crate::io::sample::{Kind, SampleType};
 use crate::io::{file, memory};
 

@@ -1,8 +1,8 @@
 //! From stored values and what the file says about them to a heightfield. Every format ends here.
 
 use super::HeightmapOptions;
-use crate::error::{Count, Error, Result};
-use crate::field::{Anchor, Heightfield};
+use crate::base::{Count, Error, Result};
+use crate::ground::{Anchor, Heightfield};
 use crate::io::memory;
 
 /// What a file says that its stored values mean.

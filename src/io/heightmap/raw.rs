@@ -2,8 +2,8 @@
 
 use super::HeightmapOptions;
 use super::raster::{Georeference, Meaning, Raster};
-use crate::error::{Count, Error, Result};
-use crate::field::Heightfield;
+use crate::base::{Count, Error, Result};
+use crate::ground::Heightfield;
 use crate::io::sample::{Kind, SampleType};
 
 pub fn sample_type(extension: &str) -> Option<SampleType> {

@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::sidecar::Sidecar;
 use super::{HeightmapOptions, geotiff, prj, raw};
-use crate::engine::Engine;
-use crate::error::Result;
-use crate::field::Diagonals;
+use crate::base::Result;
+use crate::ground::{Diagonals, Engine};
 use crate::io::file;
 
 /// Unreal's metres for each stored unit, at its default Z scale of 100, and the stored value of height 0.

@@ -5,9 +5,8 @@ use std::str::FromStr;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::engine::Engine;
-use crate::error::{Error, Result};
-use crate::field::Diagonals;
+use crate::base::{Error, Result};
+use crate::ground::{Diagonals, Engine};
 use crate::io::{SampleType, file, json};
 
 /// Any key may be left out, and others are passed over.

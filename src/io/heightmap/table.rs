@@ -4,8 +4,8 @@ use std::io::Cursor;
 
 use super::HeightmapOptions;
 use super::raster::{Meaning, Raster};
-use crate::error::{Error, Result};
-use crate::field::Heightfield;
+use crate::base::{Error, Result};
+use crate::ground::Heightfield;
 use crate::io::Table;
 
 const COORDINATES: [&str; 9] = ["x", "y", "z", "easting", "northing", "lon", "lat", "longitude", "latitude"];

@@ -8,8 +8,8 @@ use tiff::tags::{ByteOrder, Tag};
 use super::geotiff::{Tiff, damaged, hidden_by};
 use super::raster::{self, Raster};
 use super::tiff_codec::{BEST_COMPRESSION, Codec};
-use crate::error::{Count, Error, Result};
-use crate::field::Heightfield;
+use crate::base::{Count, Error, Result};
+use crate::ground::Heightfield;
 use crate::io::memory;
 use crate::io::sample::{Kind, SampleType};
 

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use glam::DVec2;
 
 use super::point_tree::PointTree;
-use crate::error::{Count, Error, Result};
+use crate::base::{Count, Error, Result};
 
 /// Keeps the time linear for any outline. A star of 100,000 thin rays takes a fraction of it.
 const STEPS_PER_CORNER: u64 = 4096;

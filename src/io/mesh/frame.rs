@@ -4,9 +4,8 @@ use glam::DVec3;
 
 use super::MeshOptions;
 use super::polygons::Polygons;
-use crate::error::{Error, Result};
-use crate::field::Anchor;
-use crate::range::MAX_MAGNITUDE;
+use crate::base::{Error, MAX_MAGNITUDE, Result};
+use crate::ground::Anchor;
 
 /// Coordinates below this are a model's own, and its users expect to meet them unchanged.
 const NEAR: f64 = 1024.0;

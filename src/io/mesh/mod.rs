@@ -17,9 +17,9 @@ use std::path::Path;
 use self::format::Format;
 use self::polygons::{Polygons, Purpose};
 use super::file;
-use crate::error::Result;
-use crate::mesh::TriMesh;
-use crate::subdiv::Cage;
+use crate::base::Result;
+use crate::ground::TriMesh;
+use crate::ground::cage::Cage;
 
 /// What a mesh file does not say about itself.
 ///

@@ -4,11 +4,10 @@ use std::ops::Range;
 
 use super::frame::Frame;
 use super::{MeshOptions, triangulate};
-use crate::error::{Error, Result};
+use crate::base::{Error, MAX_MAGNITUDE, Result};
+use crate::ground::TriMesh;
+use crate::ground::cage::Cage;
 use crate::io::text::{quoted, ungrouped_number};
-use crate::mesh::TriMesh;
-use crate::range::MAX_MAGNITUDE;
-use crate::subdiv::Cage;
 
 /// UVs, and which one each corner has.
 pub type CornerUvs = (Vec<[f32; 2]>, Vec<u32>);

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::polygons::{Polygons, coordinate};
 use super::weld;
-use crate::error::{Count, Error, Result};
+use crate::base::{Count, Error, Result};
 use crate::io::text::{Lines, at_line, filled_lines, quoted, words};
 
 /// 80 bytes of anything, and the number of facets.

@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3};
 
 use super::ears;
-use crate::error::Result;
+use crate::base::Result;
 
 /// The share of a polygon's area by which rounding may turn a flat triangle of its fan over.
 const ROUNDING: f64 = 1e-9;

@@ -5,8 +5,8 @@ use std::hash::Hash;
 
 use super::MeshOptions;
 use super::polygons::Polygons;
-use crate::error::{Error, Result};
-use crate::subdiv::Cage;
+use crate::base::{Error, Result};
+use crate::ground::cage::Cage;
 
 /// The distinct positions in the order in which they first come, and the new index of each old one.
 pub fn positions(positions: &[[f64; 3]]) -> (Vec<[f64; 3]>, Vec<u32>) {

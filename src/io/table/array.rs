@@ -4,7 +4,7 @@ use std::io::{Cursor, Read, Seek, SeekFrom};
 
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 
-use crate::error::{Count, Error, Result};
+use crate::base::{Count, Error, Result};
 use crate::io::sample::{Kind, SampleType};
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";

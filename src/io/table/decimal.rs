@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use crate::error::{Error, Result};
+use crate::base::{Error, Result};
 use crate::io::text::{number, quoted};
 
 const SAY_WHICH: &str = "say which with --decimal point or --decimal comma";

@@ -6,7 +6,7 @@ use std::io::Read;
 use super::Dialect;
 use super::layout::Layout;
 use super::record::{MAX_LINES_IN_CELL, Record, comment};
-use crate::error::{Error, Result};
+use crate::base::{Error, Result};
 use crate::io::text::{self, Lines};
 
 /// How much is read ahead to work out the layout: this many lines, or fewer if they are long.

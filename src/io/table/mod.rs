@@ -11,11 +11,12 @@ mod record;
 use std::fmt::Display;
 use std::io::{Read, Seek};
 
-use super::text;
-use crate::error::{Error, Result};
 use array::Array;
 use delimited::Delimited;
 use names::Name;
+
+use super::text;
+use crate::base::{Error, Result};
 
 /// What cannot always be told from a text table itself. Whatever is `None` is worked out from its first lines.
 #[derive(Clone, Copy, Debug, Default)]

@@ -6,8 +6,8 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec3A, Vec3Swizzles};
 
 use super::{Lanes, MAX_WIDTH};
+use crate::base::TINY;
 use crate::kernel::arithmetic::flush;
-use crate::range::TINY;
 
 /// The most points that any vector holds.
 pub(crate) const MAX_POINTS: usize = MAX_WIDTH / 4;

@@ -9,11 +9,11 @@ use std::io::{self, BufWriter, IsTerminal, Seek, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use draft::Draft;
+pub use messages::{print_account, progress, tell};
 use same_file::Handle;
 
 use crate::input::{self, is_standard_stream};
-use draft::Draft;
-pub use messages::{print_account, progress, tell};
 
 /// A file appears under its name only when it is finished.
 pub struct Output {

@@ -9,6 +9,9 @@ use std::time::Instant;
 
 use anyhow::Result;
 use indicatif::HumanCount;
+use sink::Sink;
+use source::Source;
+use summary::Summary;
 use trueground::{Backend, Height, Miss, Report, Terrain};
 
 use crate::axes::Axes;
@@ -17,9 +20,6 @@ use crate::options::{ComputeArgs, DialectArgs, TerrainArgs, Usage, count};
 use crate::output::{self, Output};
 use crate::plot::Plot;
 use crate::table::{Cells, Rows, Writer};
-use sink::Sink;
-use source::Source;
-use summary::Summary;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Points")]

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::Source;
 use super::numbers::Numbers;
-use crate::error::{Error, Result};
+use crate::base::{Error, Result};
 use crate::io::heightmap::HeightmapOptions;
 use crate::io::heightmap::raster::Georeference;
 use crate::io::text::{at_line, is_number, quoted};

@@ -7,8 +7,8 @@ use self::header::Header;
 use self::numbers::Numbers;
 use super::HeightmapOptions;
 use super::raster::{Meaning, Raster};
-use crate::error::{Count, Error, Result};
-use crate::field::Heightfield;
+use crate::base::{Count, Error, Result};
+use crate::ground::Heightfield;
 use crate::io::text::{Lines, at_line, filled_lines, is_number, quoted, words};
 
 /// Room for a title and the whole header.

@@ -1,6 +1,6 @@
 //! Reads an ASCII grid's numbers, and sees to it that a comma in them is a decimal mark.
 
-use crate::error::{Error, Result};
+use crate::base::{Error, Result};
 use crate::io::text::{at_line, number, quoted, ungrouped_number};
 
 pub struct Numbers {

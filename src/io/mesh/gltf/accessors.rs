@@ -2,7 +2,7 @@
 
 use super::buffers::Buffers;
 use super::document::{Accessor, Document, Sparse, View, item};
-use crate::error::{Count, Error, Result};
+use crate::base::{Count, Error, Result};
 use crate::io::sample::{Kind, SampleType};
 use crate::io::text::quoted;
 

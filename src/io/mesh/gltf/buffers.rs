@@ -9,7 +9,7 @@ use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 use percent_encoding::percent_decode_str;
 
 use super::document::{Buffer, View, item};
-use crate::error::{Count, Error, Result};
+use crate::base::{Count, Error, Result};
 use crate::io::text::quoted;
 
 pub struct Buffers<'a> {

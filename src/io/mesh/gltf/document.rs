@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::error::{Count, Error, Result};
+use crate::base::{Count, Error, Result};
 use crate::io::json;
 use crate::io::text::quoted;
 

@@ -15,9 +15,9 @@ use self::document::{Document, old_version};
 use self::primitives::Shape;
 use self::scene::Instance;
 use super::polygons::{Polygons, Purpose};
-use crate::error::{Count, Error, Result};
+use crate::base::{Count, Error, Result};
+use crate::ground::TriMesh;
 use crate::io::{file, memory};
-use crate::mesh::TriMesh;
 
 /// Somewhat more than was measured, from the buffers to ground that can be searched.
 const BYTES_PER_VERTEX: u64 = 64;

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::accessors::{self, Accessors};
 use super::document::{Document, Mesh, Primitive};
-use crate::error::{Count, Error, Result};
+use crate::base::{Count, Error, Result};
 use crate::io::mesh::polygons::Purpose;
 
 const TRIANGLES: u32 = 4;

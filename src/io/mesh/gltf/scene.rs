@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use glam::{DMat4, DVec3, DVec4};
 
 use super::document::{Document, Node, item, unsupported};
-use crate::error::{Count, Error, Result};
+use crate::base::{Count, Error, Result};
 
 const MAX_DEPTH: usize = 1024;
 

@@ -6,9 +6,9 @@ mod tags;
 use self::tags::Tag;
 use super::MeshOptions;
 use super::polygons::{Polygons, Purpose, coordinate};
-use crate::error::{Count, Error, Result};
+use crate::base::{Count, Error, Result};
+use crate::ground::cage::Cage;
 use crate::io::text::{Lines, at_line, filled_lines, is_number, quoted, words};
-use crate::subdiv::Cage;
 
 /// Whether only comments and OBJ's statements come before a vertex.
 pub fn is_one(bytes: &[u8]) -> bool {

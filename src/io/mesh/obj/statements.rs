@@ -1,6 +1,6 @@
 //! Cuts an OBJ into statements.
 
-use crate::error::Result;
+use crate::base::Result;
 use crate::io::text::{Lines, words};
 
 /// Statements that end in a name or a path, whose last character may be a backslash.

@@ -1,9 +1,9 @@
 //! OpenSubdiv's tags.
 
 use super::integer;
-use crate::error::{Error, Result};
+use crate::base::{Error, Result};
+use crate::ground::cage::Cage;
 use crate::io::text::ungrouped_number;
-use crate::subdiv::Cage;
 
 pub enum Tag {
     Crease([u32; 2], f32),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::header::{Element, Header};
-use crate::error::{Count, Error, Result};
+use crate::base::{Count, Error, Result};
 use crate::io::sample::SampleType;
 use crate::io::text::{Lines, at_line, quoted, ungrouped_number, words};
 

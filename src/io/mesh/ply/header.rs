@@ -1,6 +1,6 @@
 //! What a PLY file says that it holds. Names are kept in lower case.
 
-use crate::error::{Error, Result};
+use crate::base::{Error, Result};
 use crate::io::sample::{Kind, SampleType};
 use crate::io::text::{at_line, quoted, words};
 

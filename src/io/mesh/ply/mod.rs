@@ -6,7 +6,7 @@ mod header;
 use self::body::{Body, Record, whole};
 use self::header::{Element, Header};
 use super::polygons::{Polygons, Purpose};
-use crate::error::{Count, Error, Result};
+use crate::base::{Count, Error, Result};
 use crate::io::file;
 use crate::io::text::{filled_lines, quoted};
 

@@ -11,12 +11,12 @@ mod write;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use format::Format;
+use job::Job;
 use trueground::{Bake, Baker, Diagonals, Engine, Fit, Terrain};
 
 use crate::options::{self, ComputeArgs, Loaded, TerrainArgs, Usage};
 use crate::output::extension;
-use format::Format;
-use job::Job;
 
 /// Bake a collision heightmap, and say exactly how far it is from the source
 #[derive(clap::Args)]

@@ -6,8 +6,11 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
+use diagnosis::{Diagnosis, Observation, diagnose};
 use indicatif::HumanCount;
 use serde_json::{Value, json};
+use theory::{Surface, Theory};
+use words::{number, phrase};
 
 use crate::axes::Axes;
 use crate::input;
@@ -16,9 +19,6 @@ use crate::output::{Output, progress, tell};
 use crate::table::columns::{Columns, known_names};
 use crate::table::coverage::Misses;
 use crate::table::{self, Rows, is_blank};
-use diagnosis::{Diagnosis, Observation, diagnose};
-use theory::{Surface, Theory};
-use words::{number, phrase};
 
 /// Explain why heights seen in other software differ from the terrain's
 #[derive(clap::Args)]

@@ -11,6 +11,11 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use indicatif::HumanCount;
+use models::ModelArgs;
+use path::Path;
+use plot::Profile;
+use rider::Rider;
+use table::Sink;
 use trueground::Miss;
 use trueground::follow::Status;
 
@@ -19,11 +24,6 @@ use crate::options::{ComputeArgs, DialectArgs, TerrainArgs, Usage};
 use crate::output::{self, Output, tell};
 use crate::table::Writer;
 use crate::table::coverage::Misses;
-use models::ModelArgs;
-use path::Path;
-use plot::Profile;
-use rider::Rider;
-use table::Sink;
 
 /// In `.npy`, a status is its position here.
 const STATUSES: [Status; 8] = [

@@ -9,9 +9,9 @@ use anyhow::Result;
 use indicatif::HumanCount;
 use serde_json::json;
 use trueground::{Backend, NUMERICS_VERSION, Processor, Verify};
+use workload::Outcome;
 
 use crate::output::{self, Output, tell};
-use workload::Outcome;
 
 /// Run a fixed workload on every CPU path and adapter, and compare the bits
 #[derive(clap::Args)]

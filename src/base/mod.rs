@@ -1,0 +1,18 @@
+//! What any program needs.
+
+mod count;
+mod error;
+mod finish;
+pub(crate) mod huge_pages;
+mod lock;
+mod random;
+mod range;
+
+pub(crate) use count::Count;
+pub(crate) use error::Detail;
+pub use error::{Error, ErrorKind, Result};
+pub(crate) use finish::finish;
+pub(crate) use lock::{exclusive, into_inner, lock};
+pub(crate) use random::Random;
+pub use range::MAX_MAGNITUDE;
+pub(crate) use range::{TINY, check_values, flush, is_in_range, is_radius};

@@ -1,0 +1,104 @@
+//! Ground and queries that show up any difference between two processors' arithmetic.
+
+use crate::base::{Random, Result, flush};
+use crate::cpu::Scene;
+use crate::ground::{Diagonals, Heightfield};
+use crate::query::Segment;
+
+const SIDE: u32 = 17;
+
+pub(crate) fn queries(is_mesh: bool, with_spheres: bool, count: usize) -> (Scene, Vec<Segment>) {
+    let made = awkward_case(count).and_then(|(field, points)| {
+        let segments = awkward_segments(&field, &points, with_spheres);
+        Ok((Scene::new(if is_mesh { field.to_mesh()?.into() } else { field.into() }), segments))
+    });
+    made.expect("the field is fixed, and valid")
+}
+
+/// The same ground a frame later: a mesh has shifted and sheared, and some rows of a grid have risen.
+#[cfg(feature = "gpu")]
+pub(crate) fn moved(scene: &Scene) -> Scene {
+    let mut moved = scene.twin();
+    match &scene.ground {
+        crate::Ground::Mesh(mesh) => {
+            moved.move_vertices(
+                mesh.vertices().iter().map(|&[x, y, z]| [x + 0.05, flush(y + 0.1 * x), z - 0.01 * x]),
+            );
+        }
+        crate::Ground::Grid(field) => {
+            let rows: Vec<_> =
+                field.vertices().take(6 * SIDE as usize).map(|[x, y, _]| y + 0.3 * x).collect();
+            moved
+                .edit(&crate::Edit::heights([0, 0], [SIDE, 6], &rows))
+                .expect("the edit is fixed, and valid");
+        }
+    }
+    moved
+}
+
+/// A rough field with holes and heights of every size, and points on and beside its lines, its border and zero.
+pub(crate) fn awkward_case(count: usize) -> Result<(Heightfield, Vec<[f32; 2]>)> {
+    let mut random = Random(2);
+    let sample = |index: u32| match index % 61 {
+        0 => f32::NAN,
+        _ => (random.unit() - 0.5) * [100.0, 1.0, 1e-17, 1e9][(index / SIDE / 4 % 4) as usize],
+    };
+    let field = Heightfield::new((0..SIDE * SIDE).map(sample).collect::<Vec<_>>(), [SIDE, SIDE])?
+        .with_spacing([0.3, 1.7])?
+        .with_origin([0.0, -11.1])?
+        .with_diagonals(Diagonals::CheckerOdd)
+        .with_holes(|[i, j]| [(i + 3 * j) % 11 == 0, (i + 5 * j) % 13 == 0]);
+
+    let mut coordinate = |k: usize| {
+        let line = field.axes[k].line(random.bits() % SIDE);
+        match random.bits() % 16 {
+            0..3 => line,
+            3 => line.next_up(),
+            4 => line.next_down(),
+            5 => [f32::NAN, f32::INFINITY, -0.0, 1e-40, -1e-40, 1e30][random.bits() as usize % 6],
+            _ => line + random.unit() * field.axes[k].spacing,
+        }
+    };
+    let points = (0..count).map(|_| [coordinate(0), coordinate(1)]).collect();
+    Ok((field, points))
+}
+
+/// Short paths that start or end on, just beside and well off the ground at those points.
+fn awkward_segments(field: &Heightfield, points: &[[f32; 2]], with_spheres: bool) -> Vec<Segment> {
+    let mut random = Random(4);
+    let segment = |&[x, z]: &[f32; 2]| {
+        let ground = crate::cpu::height(field, [x, z]).get().unwrap_or(0.0);
+        let near =
+            [x, [ground, ground.next_down(), ground + 0.6, ground + 70.0][random.bits() as usize % 4], z];
+        let flat = f32::from(!random.bits().is_multiple_of(8));
+        let step = [flat, 20.0, 4.0 * flat].map(|size| size * (random.unit() - 0.5));
+        let other = [0, 1, 2].map(|k| near[k] + step[k]);
+        let segment = [Segment::new(near, other), Segment::new(other, near), Segment::ray(near, step)];
+        let radius = if with_spheres { [0.0, 1e-7, 0.1, 0.5][random.bits() as usize % 4] } else { 0.0 };
+        segment[random.bits() as usize % 3].with_radius(radius)
+    };
+    points.iter().map(segment).collect()
+}
+
+pub(crate) fn operands(count: usize) -> Vec<[f32; 4]> {
+    let mut random = Random(1);
+    (0..count).map(|_| [(); 4].map(|()| operand(&mut random))).collect()
+}
+
+/// Twin of `tg_operations`.
+pub(crate) fn operations([a, b, c, d]: [f32; 4]) -> [f32; 6] {
+    [a * b + c, (a + b) - a, ((a + b) + c) + d, a * d + b * d, flush(a / b), d.abs().sqrt()]
+}
+
+/// Mostly of like size, so that sums cancel, and often with a short significand, so that roundings tie.
+fn operand(random: &mut Random) -> f32 {
+    let (shape, bits) = (random.bits(), random.bits());
+    let exponent = if shape & 3 == 0 { 87 + (shape >> 8) % 80 } else { 126 + (shape >> 8) % 3 };
+    let significand = match (shape >> 2) & 7 {
+        0 => bits & 0x7f_f800,
+        1 => bits & 3,
+        2 => 0x7f_ffff - (bits & 3),
+        _ => bits & 0x7f_ffff,
+    };
+    f32::from_bits((bits & 1 << 31) | exponent << 23 | significand)
+}

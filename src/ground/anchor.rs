@@ -1,0 +1,85 @@
+//! The step between f64 map coordinates and the f32 frame in which everything is computed.
+
+use crate::base::{Error, Result};
+
+/// Metres in a degree of arc on a sphere of the Earth's mean radius.
+const METRES_PER_DEGREE: f64 = 6_371_008.8 * std::f64::consts::PI / 180.0;
+
+/// The place of the f32 frame on a map.
+///
+/// An f32 northing is only good to half a metre. So ground keeps small local coordinates, and the large part goes
+/// here: see [`Heightfield::to_local`](crate::Heightfield::to_local). The default is no offset at all.
+///
+/// ```
+/// use trueground::{Anchor, Heightfield};
+///
+/// let field = Heightfield::new([0.0; 4], [2, 2])?.with_anchor(Anchor::north_up([500_000.0, 5_000_000.0]))?;
+/// let local = field.to_local([500_000.125, 4_999_999.75]);
+/// assert_eq!(local, [0.125, 0.25]);
+/// assert_eq!(field.anchor().to_map(local), [500_000.125, 4_999_999.75]);
+/// # Ok::<(), trueground::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Anchor {
+    position: [f64; 2],
+    scale: [f64; 2],
+}
+
+impl Anchor {
+    /// The frame's zero lies at `[x, z]`, and its axes are the map's.
+    pub const fn at(position: [f64; 2]) -> Self {
+        Self { position, scale: [1.0, 1.0] }
+    }
+
+    /// The frame's zero lies at `[easting, northing]`, with +X east and +Z south, as a raster's rows run.
+    pub const fn north_up(position: [f64; 2]) -> Self {
+        Self { position, scale: [1.0, -1.0] }
+    }
+
+    /// Like [`north_up`](Self::north_up) for a map in degrees, `[longitude, latitude]`. The frame is in metres,
+    /// true to scale at the latitude `true_at`, so that slopes and normals mean what they say.
+    pub fn geographic(position: [f64; 2], true_at: f64) -> Self {
+        // The platform's cosine may differ in its last bit, and the answers must not.
+        let cosine = libm::cos(true_at.to_radians());
+        Self { position, scale: [METRES_PER_DEGREE * cosine, -METRES_PER_DEGREE] }
+    }
+
+    /// The map coordinates of the frame's zero.
+    pub const fn position(&self) -> [f64; 2] {
+        self.position
+    }
+
+    /// Local units for each map unit, along X and Z. The second is negative when north is up.
+    pub const fn scale(&self) -> [f64; 2] {
+        self.scale
+    }
+
+    /// The map coordinates of a local point.
+    #[inline]
+    pub fn to_map(&self, point: impl Into<[f32; 2]>) -> [f64; 2] {
+        let [x, z] = point.into();
+        [self.position[0] + f64::from(x) / self.scale[0], self.position[1] + f64::from(z) / self.scale[1]]
+    }
+
+    /// A coordinate too large for f32 is far outside, not infinite.
+    #[inline]
+    pub(crate) fn to_local(self, map: [f64; 2]) -> [f32; 2] {
+        [0, 1].map(|k| match (map[k] - self.position[k]) * self.scale[k] {
+            local if local.is_finite() => (local as f32).clamp(f32::MIN, f32::MAX),
+            local => local as f32,
+        })
+    }
+
+    pub(crate) fn checked(self) -> Result<Self> {
+        if self.position.iter().chain(&self.scale).all(|value| value.is_finite()) {
+            return Ok(self);
+        }
+        Err(Error::input(format!("the anchor is at {:?}; it must be finite", self.position)))
+    }
+}
+
+impl Default for Anchor {
+    fn default() -> Self {
+        Self::at([0.0, 0.0])
+    }
+}

@@ -1,0 +1,36 @@
+//! Map coordinates on a grid.
+
+use super::{Axis, Heightfield};
+
+impl Heightfield {
+    /// The local point for map coordinates. The anchor is subtracted before anything becomes f32.
+    ///
+    /// Coordinates that name a grid line to 15 digits land exactly on it, whatever f32 made of the spacing. So a
+    /// sample's coordinates as GDAL prints them return that sample, and those of a corner are inside.
+    #[inline]
+    pub fn to_local(&self, map: [f64; 2]) -> [f32; 2] {
+        let along = |k: usize| {
+            let (position, scale) = (self.anchor.position()[k], self.anchor.scale()[k]);
+            let digits = 1e-14 * (map[k].abs() + position.abs()) * scale.abs();
+            onto_axis(&self.axes[k], self.spacing[k] * scale.abs(), (map[k] - position) * scale, digits)
+        };
+        [along(0), along(1)]
+    }
+}
+
+/// Rounds `local` to f32, minding where the grid lines would be if `spacing` had not been rounded.
+#[inline]
+fn onto_axis(axis: &Axis, spacing: f64, local: f64, tolerance: f64) -> f32 {
+    if !local.is_finite() {
+        return local as f32;
+    }
+    let along = local - f64::from(axis.origin);
+    let line = ((along / spacing + 0.5) as u32).min(axis.cells);
+    if (along - f64::from(line) * spacing).abs() <= tolerance {
+        axis.line(line)
+    } else if along < f64::from(axis.cells) * spacing {
+        (local as f32).clamp(f32::MIN, axis.end)
+    } else {
+        (local as f32).min(f32::MAX)
+    }
+}

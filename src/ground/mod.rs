@@ -1,0 +1,82 @@
+//! Validated data: grids, meshes and cages, and the conventions that engines have for them.
+
+mod anchor;
+pub(crate) mod cage;
+mod engine;
+mod grid;
+mod mesh;
+mod parry;
+
+pub use anchor::Anchor;
+pub use engine::Engine;
+pub(crate) use grid::{Axis, CellFlags, Coding, Parity, ROUNDER};
+pub use grid::{Diagonal, Diagonals, Edit, Heightfield, cell_height};
+pub use mesh::TriMesh;
+pub use parry::ParryLayout;
+
+/// A grid or a mesh. Both answer every query.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+#[allow(clippy::large_enum_variant, reason = "there is one for each terrain, and queries read it in place")]
+pub enum Ground {
+    /// A grid of heights.
+    Grid(Heightfield),
+    /// Any triangles.
+    Mesh(TriMesh),
+}
+
+impl Ground {
+    /// The place of the local frame on the map.
+    pub fn anchor(&self) -> Anchor {
+        match self {
+            Self::Grid(field) => field.anchor(),
+            Self::Mesh(mesh) => mesh.anchor(),
+        }
+    }
+
+    /// The local `[x, z]` for map coordinates: see [`Heightfield::to_local`].
+    #[inline]
+    pub fn to_local(&self, map: [f64; 2]) -> [f32; 2] {
+        match self {
+            Self::Grid(field) => field.to_local(map),
+            Self::Mesh(mesh) => mesh.to_local(map),
+        }
+    }
+
+    /// The lowest and the highest corner of the box around the ground. This reads every vertex.
+    pub fn bounds(&self) -> [[f32; 3]; 2] {
+        match self {
+            Self::Grid(field) => field.bounds(),
+            Self::Mesh(mesh) => mesh.bounds(),
+        }
+    }
+
+    /// The corners of the triangle that an answer names, or `None` if there is no such triangle.
+    ///
+    /// A mesh's are numbered as in [`TriMesh::triangles`]. A grid's are numbered two to a cell, row by row. That is the
+    /// order of [`Heightfield::triangles`], except that a hole keeps its number.
+    pub fn triangle(&self, index: u32) -> Option<[[f32; 3]; 3]> {
+        match self {
+            Self::Grid(field) => {
+                let (cell, columns) = (index / 2, field.axes[0].cells);
+                let cell =
+                    Some([cell % columns, cell / columns]).filter(|[_, j]| *j < field.axes[1].cells)?;
+                let half = field.halves(cell)[index as usize % 2];
+                (!half.is_hole).then(|| half.corners.map(|corner| field.vertex(corner)))
+            }
+            Self::Mesh(mesh) => ((index as usize) < mesh.triangles().len()).then(|| mesh.corners(index)),
+        }
+    }
+}
+
+impl From<Heightfield> for Ground {
+    fn from(field: Heightfield) -> Self {
+        Self::Grid(field)
+    }
+}
+
+impl From<TriMesh> for Ground {
+    fn from(mesh: TriMesh) -> Self {
+        Self::Mesh(mesh)
+    }
+}

@@ -1,0 +1,127 @@
+//! The queries as WGSL for your own compute or vertex shader. This needs no wgpu from this crate, so it serves any
+//! engine and any version.
+//!
+//! Put the words from [`pack`] in a storage buffer, and join [`Library::source`] with a shader that reads them:
+//!
+//! ```
+//! use trueground::{Backend, Heightfield, Terrain, wgsl};
+//!
+//! let terrain = Terrain::new(Heightfield::demo(), &Backend::cpu())?;
+//! let words: Vec<u32> = wgsl::pack(&terrain)?;
+//! let shader = wgsl::Library::grid().source()
+//!     + "@group(0) @binding(0) var<storage, read> ground: array<u32>;
+//!        fn trueground_word(index: u32) -> u32 { return ground[index]; }
+//!
+//!        fn on_the_ground(point: vec2<f32>) -> vec3<f32> {
+//!            return vec3(point.x, trueground_height(point).height, point.y);
+//!        }";
+//! # Ok::<(), trueground::Error>(())
+//! ```
+//!
+//! The words and the text belong together: make both with one version of this crate, and store neither.
+//!
+//! # What the library defines
+//!
+//! These names stay. Those that begin with `tg_`, `Tg` or `TG_` are its own, and may change.
+//!
+//! ```wgsl
+#![doc = include_str!("../../shaders/lib/public.wgsl")]
+//! ```
+
+use crate::base::Result;
+use crate::cpu::Cpu;
+use crate::gpu::shaders::{MOST_STEPS, Packed, SELF_TEST_AT, awkward, text};
+use crate::ground::Edit;
+use crate::query::{Normals, Probe};
+use crate::terrain::Terrain;
+
+/// Which WGSL is wanted: for what kind of ground, and in what arithmetic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Library {
+    is_for_meshes: bool,
+    is_soft_float: bool,
+    max_steps: u32,
+}
+
+impl Library {
+    /// For a [`Heightfield`](crate::Heightfield).
+    pub const fn grid() -> Self {
+        Self { is_for_meshes: false, is_soft_float: false, max_steps: MOST_STEPS }
+    }
+
+    /// For a [`TriMesh`](crate::TriMesh).
+    pub const fn mesh() -> Self {
+        Self { is_for_meshes: true, ..Self::grid() }
+    }
+
+    /// Adds and multiplies in integers: slower, and for a device that fails the [`self_test`](Self::self_test).
+    #[must_use]
+    pub const fn with_soft_float(self) -> Self {
+        Self { is_soft_float: true, ..self }
+    }
+
+    /// Sets after how many steps a search gives up, as `TRUEGROUND_UNFINISHED`. The default is 16,384.
+    ///
+    /// lavapipe silently ends all of a shader's loops after 65,535 turns. With 768, one query stays under that.
+    #[must_use]
+    pub const fn with_max_steps(self, max_steps: u32) -> Self {
+        Self { max_steps, ..self }
+    }
+
+    /// The text. It declares no bindings, and needs you to define `fn trueground_word(index: u32) -> u32`, which must
+    /// read from a storage buffer.
+    pub fn source(self) -> String {
+        let arithmetic = if self.is_soft_float { text::SOFT_FLOAT } else { text::FENCED };
+        let steps = format!("const TG_MOST_STEPS = {}u;\n", self.max_steps);
+        [
+            steps.as_str(),
+            arithmetic,
+            if self.is_for_meshes { text::MESH } else { text::GRID },
+            text::QUERIES,
+            text::PUBLIC,
+        ]
+        .concat()
+    }
+
+    /// How many cases the self-test has.
+    pub const SELF_TEST_CASES: u32 = 1024;
+
+    /// Words to bind in place of the ground. They hold awkward ground, queries and the CPU's answers.
+    ///
+    /// Call `trueground_self_test(case)` for each case from your own pipeline. It is true where the device gives the
+    /// CPU's bits. WGSL does not promise that, so test each device that matters.
+    pub fn self_test(self) -> Vec<u32> {
+        let count = Self::SELF_TEST_CASES as usize;
+        let (scene, segments) = awkward::queries(self.is_for_meshes, false, count);
+        let (cpu, mut words) = (Cpu::best(), Packed::new(&scene, true).parts().collect::<Vec<_>>().concat());
+        words[SELF_TEST_AT] = words.len() as u32;
+        for (segment, operands) in segments.iter().zip(awkward::operands(count)) {
+            let contact =
+                cpu.drop_one(&scene, segment.start, Probe::topmost().with_normals(Normals::Smooth), true);
+            words.extend(bytemuck::must_cast::<_, [u32; 8]>(*segment));
+            words.extend(bytemuck::must_cast::<_, [u32; 8]>(cpu.cast_one(&scene, segment, true)));
+            words.extend(bytemuck::must_cast::<_, [u32; 8]>(contact));
+            words.extend(operands.into_iter().chain(awkward::operations(operands)).map(f32::to_bits));
+        }
+        words
+    }
+}
+
+/// The ground, and all that is needed to search it, as the words that `trueground_word` must read.
+///
+/// # Errors
+/// There would be more than 2³² words.
+pub fn pack(terrain: &Terrain) -> Result<Vec<u32>> {
+    let packed = Packed::new(terrain.scene(), true);
+    packed.check_length().map(|()| packed.parts().collect::<Vec<_>>().concat())
+}
+
+/// After [`Terrain::edit`], brings your copy of the words up to date: `write` gets each run that may have changed,
+/// with the index of its first word.
+///
+/// Returns false, having written nothing, if the words are no longer `length` long. Then [`pack`] again.
+#[must_use = "if it is false, the words are stale"]
+pub fn repack(terrain: &Terrain, edit: Edit, length: usize, write: impl FnMut(usize, &[u32])) -> bool {
+    let scene = terrain.scene();
+    Packed::new(scene, true).changes(scene, &edit, length, write)
+}
