@@ -54,7 +54,6 @@ mod kernel;
 
 mod cpu;
 
-#[cfg_attr(not(feature = "gpu"), path = "gpu/absent.rs")]
 mod gpu;
 
 mod terrain;
@@ -72,12 +71,12 @@ pub use ground::{
 };
 pub use query::{
     Clamp, Collision, Contact, Height, Hit, Impact, Mismatch, Miss, NoHit, Normals, Particle, PerParticle,
-    Probe, Processor, Report, Segment, Touch,
+    Probe, Processor, Report, Segment, Touch, Up,
 };
 pub use terrain::verify::Verify;
 #[cfg(feature = "wgpu_31")]
 pub use terrain::wgpu_31;
-pub use terrain::{Backend, Pending, Refiner, Sphere, Surface, Terrain, Uvs, wgsl};
+pub use terrain::{Backend, Pending, Refiner, Sphere, Surface, Terrain, Uvs, view, wgsl};
 
 /// Changes whenever any result changes by a bit. Lockstep games and baked data can depend on it.
 pub const NUMERICS_VERSION: u32 = 2;

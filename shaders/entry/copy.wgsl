@@ -1,7 +1,8 @@
-// Copies vectors of three from one layout to another. Places and strides count words.
+// Copies some words of each item from one layout to another. Places and strides count words.
 
 struct Parameters {
     count: u32,
+    words: u32,
     // A cage's positions are flushed on their way in, as on the host.
     flushes: u32,
     read_at: u32,
@@ -17,7 +18,7 @@ struct Parameters {
 @compute @workgroup_size(128)
 fn copy(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
     let item = id.y * groups.x * 128u + id.x;
-    for (var k = 0u; k < select(0u, 3u, item < parameters.count); k++) {
+    for (var k = 0u; k < select(0u, parameters.words, item < parameters.count); k++) {
         let bits = source[parameters.read_at + item * parameters.read_stride + k];
         let is_flushed = parameters.flushes != 0u && (bits & ~TG_SIGN) < TG_TINY;
         written[parameters.written_at + item * parameters.written_stride + k] = select(bits, 0u, is_flushed);

@@ -64,9 +64,9 @@ fn loops_are_cut_short() -> bool {
 
 fn store_particle(at: u32, outcome: TgOutcome) {
     if outcome.is_changed && options.response != TG_REPORT {
-        store_three(at + options.position_at, bitcast<vec3<u32>>(outcome.position));
+        store_three(at + options.position_at, outward(outcome.position));
         if options.velocity_at != ABSENT {
-            store_three(at + options.velocity_at, bitcast<vec3<u32>>(outcome.velocity));
+            store_three(at + options.velocity_at, outward(outcome.velocity));
         }
     }
     if options.impacts_at != ABSENT {
@@ -79,7 +79,7 @@ fn store_particle(at: u32, outcome: TgOutcome) {
     let is_water = outcome.triangle == TG_WATER;
     answers[touch] = select(0u, select(GROUND, WATER, is_water), outcome.impacts > 0u) | select(0u, CRUSHED, outcome.is_crushed);
     if options.touch_words > 1u {
-        store_four(touch + 1u, vec4(select(outcome.triangle, 0u, is_water), bitcast<vec3<u32>>(outcome.point)));
-        store_three(touch + 5u, bitcast<vec3<u32>>(outcome.normal));
+        store_four(touch + 1u, vec4(select(outcome.triangle, 0u, is_water), outward(outcome.point)));
+        store_three(touch + 5u, outward(outcome.normal));
     }
 }

@@ -10,6 +10,10 @@ struct Options {
     answer_stride: u32,
     // How many words of each answer are wanted. Of a cast, one word is 1 for a clear path and else 0.
     answer_words: u32,
+    // That one word, where the search is unfinished.
+    unfinished_sighting: u32,
+    // How the caller's vectors lie against local ones.
+    turn: u32,
     // Points have no y.
     is_flat: u32,
     has_step: u32,
@@ -44,6 +48,8 @@ struct Parameters {
 }
 
 const SNAPS = 1u;
+const Z_UP = 1u;
+const REVERSES_Z = 2u;
 const ABSENT = 0xffffffffu;
 
 @group(0) @binding(0) var<storage, read> parameters: Parameters;
@@ -76,14 +82,14 @@ fn spheres(@builtin(global_invocation_id) id: vec3<u32>) {
 @compute @workgroup_size(128)
 fn rays(@builtin(global_invocation_id) id: vec3<u32>) {
     if begins(id.x) {
-        store_hit(id.x, tg_first_contact(segment(id.x), options.answer_words == 1u, false));
+        store_hit(id.x, tg_cast(segment(id.x), options.answer_words == 1u, false));
     }
 }
 
 @compute @workgroup_size(128)
 fn sweeps(@builtin(global_invocation_id) id: vec3<u32>) {
     if begins(id.x) {
-        store_hit(id.x, tg_first_contact(segment(id.x), options.answer_words == 1u, true));
+        store_hit(id.x, tg_cast(segment(id.x), options.answer_words == 1u, true));
     }
 }
 
@@ -95,8 +101,26 @@ fn begins(index: u32) -> bool {
     return index < parameters.capacity && parameters.first + index < parameters.count[0] + (parameters.count[1] << 16u);
 }
 
+fn reversed(bits: u32) -> u32 {
+    return select(bits, bits ^ TG_SIGN, (options.turn & REVERSES_Z) != 0u && (bits << 1u) != 0u);
+}
+
+fn reorder(vector: vec3<u32>) -> vec3<u32> {
+    return select(vector, vector.xzy, (options.turn & Z_UP) != 0u);
+}
+
+fn inward(vector: vec3<u32>) -> vec3<u32> {
+    let upright = reorder(vector);
+    return vec3(upright.xy, reversed(upright.z));
+}
+
+fn outward(vector: vec3<f32>) -> vec3<u32> {
+    let bits = bitcast<vec3<u32>>(vector);
+    return reorder(vec3(bits.xy, reversed(bits.z)));
+}
+
 fn load(at: u32) -> vec3<u32> {
-    return vec3(answers[at], answers[at + 1u], answers[at + 2u]);
+    return inward(vec3(answers[at], answers[at + 1u], answers[at + 2u]));
 }
 
 fn store_three(at: u32, words: vec3<u32>) {
@@ -111,12 +135,12 @@ fn store_four(at: u32, words: vec4<u32>) {
 }
 
 fn three(at: u32) -> vec3<u32> {
-    return vec3(query(at), query(at + 1u), query(at + 2u));
+    return inward(vec3(query(at), query(at + 1u), query(at + 2u)));
 }
 
 fn ceiling(index: u32) -> vec3<u32> {
     let at = options.query_at + index * options.query_stride;
-    let position = vec3(query(at), query(at + 1u), query(at + 2u - options.is_flat));
+    let position = inward(vec3(query(at), query(at + 1u), query(at + 2u - options.is_flat)));
     return tg_ceiling(position, options.has_step != 0u, options.step);
 }
 
@@ -137,10 +161,10 @@ fn store_contact(index: u32, found: TgContact) {
     if options.clamping != 0u {
         contact.height = clamped(answers[answer_at(index)], contact.height);
     }
-    store(index, vec4(contact.height, bitcast<vec3<u32>>(contact.normal)), vec4(bitcast<vec3<u32>>(contact.weights), contact.triangle));
+    store(index, vec4(contact.height, outward(contact.normal)), vec4(bitcast<vec3<u32>>(contact.weights), contact.triangle));
 }
 
-// Twin of Clamp::apply.
+// Twin of Clamp::moved.
 fn clamped(y: u32, ground: u32) -> u32 {
     if !tg_is_finite(y) || !tg_is_finite(ground) {
         return y;
@@ -154,11 +178,11 @@ fn store_hit(index: u32, found: TgHit) {
     if tg_is_unfinished {
         hit = tg_no_hit(TG_UNFINISHED);
     }
-    var first = vec4(bitcast<vec3<u32>>(hit.point), hit.t);
+    var first = vec4(outward(hit.point), hit.t);
     if options.answer_words == 1u {
-        first.x = select(u32(hit.t == TG_CLEAR), TG_UNFINISHED, tg_is_unfinished);
+        first.x = select(u32(hit.t == TG_CLEAR), options.unfinished_sighting, tg_is_unfinished);
     }
-    store(index, first, vec4(bitcast<vec3<u32>>(hit.normal), hit.triangle));
+    store(index, first, vec4(outward(hit.normal), hit.triangle));
 }
 
 // One, four or eight words. At fixed offsets, a compiler can join them into wide stores.

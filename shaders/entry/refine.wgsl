@@ -101,7 +101,7 @@ fn read_row(site: Site, i: u32, j: u32, has_third: bool) -> array<vec3<f32>, 3> 
     if site.on_edge {
         row = tg_across(parameters.lattice, site.owner, j);
     } else {
-        row = tg_line(parameters.lattice, 4u * site.owner, j);
+        row = tg_new_line(parameters.lattice, 4u * site.owner, j);
     }
     // Reading the second again is cheaper than a branch.
     let last = i + 1u + u32(has_third);

@@ -17,26 +17,26 @@ fn refit(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) 
     if node.place.x >= parameters.count {
         return;
     }
-    tg_read_header();
+    tg_mesh_read_header();
     var low = vec3(TG_NOWHERE);
     var high = vec3(-TG_NOWHERE);
     if node.level == 0u {
         for (var corner = 0u; corner < 24u; corner++) {
             let at = 3u * vertices[24u * node.place.x + corner];
             let position = tg_flushed(vec3(positions[at], positions[at + 1u], positions[at + 2u]));
-            let leaf = tg_header.leaves_at + TG_LEAF_WORDS * node.place.x;
+            let leaf = tg_mesh_header.leaves_at + TG_LEAF_WORDS * node.place.x;
             store_vector(leaf + 24u * (corner % 3u) + corner / 3u, 8u, position);
             low = min(low, position);
             high = max(high, position);
         }
     } else {
         for (var child = 0u; child < 8u; child++) {
-            let box = tg_box(node, child);
+            let box = tg_mesh_boxes(node, child);
             low = min(low, box.low);
             high = max(high, box.high);
         }
     }
-    let at = TG_BRANCHES_AT + TG_BRANCH_WORDS * tg_branch(tg_parent(node)) + node.place.x % 8u;
+    let at = TG_BRANCHES_AT + TG_BRANCH_WORDS * tg_branch(tg_mesh_parent(node)) + node.place.x % 8u;
     store_vector(at, 16u, low);
     store_vector(at + 8u, 16u, high);
     // Slabs do not follow.

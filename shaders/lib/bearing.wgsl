@@ -27,7 +27,7 @@ struct TgEdge {
 }
 
 fn tg_face_from(point: vec3<f32>, corners: mat3x3<f32>) -> TgFace {
-    let scale = tg_power_below(tg_largest_magnitude(tg_size(tg_bounds_of(corners))))[1];
+    let scale = tg_power_below(tg_largest_magnitude(tg_size(tg_bounds(corners))))[1];
     let u = tg_scaled(tg_between(corners[0], corners[1]), scale);
     let v = tg_scaled(tg_between(corners[0], corners[2]), scale);
     let w = tg_between(corners[0], point);
@@ -85,20 +85,12 @@ fn tg_side(face: TgFace) -> f32 {
 }
 
 // Bounds are a low and a high corner.
-fn tg_bounds_of(corners: mat3x3<f32>) -> mat2x3<f32> {
+fn tg_bounds(corners: mat3x3<f32>) -> mat2x3<f32> {
     return mat2x3(tg_lowest(corners), tg_highest(corners));
-}
-
-fn tg_joined(a: mat2x3<f32>, b: mat2x3<f32>) -> mat2x3<f32> {
-    return mat2x3(min(a[0], b[0]), max(a[1], b[1]));
 }
 
 fn tg_size(bounds: mat2x3<f32>) -> vec3<f32> {
     return tg_minus(bounds[1], bounds[0]);
-}
-
-fn tg_farthest(bounds: mat2x3<f32>) -> vec3<f32> {
-    return max(abs(bounds[0]), abs(bounds[1]));
 }
 
 // The gap that a particle keeps from a triangle in this box. `stride` is its step and its radius.
@@ -114,4 +106,14 @@ fn tg_zone(bounds: mat2x3<f32>, stride: f32) -> f32 {
     let place = tg_largest_magnitude(tg_farthest(bounds));
     let size = tg_largest_magnitude(tg_size(bounds));
     return tg_add(tg_add(tg_mul(place, 0x1p-19f), tg_mul(size, 0x1p-17f)), tg_add(tg_mul(stride, 0x1p-16f), 0x1p-36f));
+}
+
+// The rest is the shader's own.
+
+fn tg_joined(a: mat2x3<f32>, b: mat2x3<f32>) -> mat2x3<f32> {
+    return mat2x3(min(a[0], b[0]), max(a[1], b[1]));
+}
+
+fn tg_farthest(bounds: mat2x3<f32>) -> vec3<f32> {
+    return max(abs(bounds[0]), abs(bounds[1]));
 }

@@ -13,13 +13,6 @@ struct TgMoving {
     frame_rate: f32,
 }
 
-fn tg_read_motion() -> TgMoving {
-    tg_reads_last_pose = true;
-    let moving = TgMoving(tg_ground(TG_MOTION_AT) != 0u, bitcast<f32>(tg_ground(TG_MOTION_AT + 1u)));
-    tg_reads_last_pose = false;
-    return moving;
-}
-
 // Where the ground takes the start of a step, and whether it crushes the particle on the way.
 fn tg_carry(step: TgLeg, water: f32) -> TgFlagged {
     var leg = step;
@@ -34,7 +27,8 @@ fn tg_carry(step: TgLeg, water: f32) -> TgFlagged {
         // The first search feels for what the step comes near.
         var obstacle = tg_search(leg, true, tries == 0u);
         if tries > 0u {
-            obstacle = tg_or_water(leg, obstacle, water);
+            // The water stops only the centre. A sphere that dips into it is lifted by the step itself.
+            obstacle = tg_or_water(TgLeg(leg.start, leg.delta, leg.motion, leg.radius, leg.travel, true), obstacle, water);
         }
         var shift = TgFlagged(vec3(0.0), false);
         if tries == 0u {
@@ -47,7 +41,7 @@ fn tg_carry(step: TgLeg, water: f32) -> TgFlagged {
             // It goes with whatever overtakes it. The less it moves beside the ground, the less a bend can mislead.
             is_adrift = false;
         } else {
-            tg_add_plane(obstacle.normal, tg_flush(tg_sub(obstacle.skin, obstacle.gap)), 0.0);
+            tg_add_planes(obstacle.normal, tg_flush(tg_sub(obstacle.skin, obstacle.gap)), 0.0);
             shift = tg_pushed(wanted);
             shift.is_set = shift.is_set && tg_planes.count < TG_MOST_PLANES;
             if !shift.is_set && !is_touched {
@@ -78,15 +72,11 @@ fn tg_ground_motion(found: TgFound, point: vec3<f32>) -> vec3<f32> {
     if found.triangle == TG_WATER {
         return vec3(0.0);
     }
-    let corners = tg_corners_of(found);
+    let corners = tg_tree_corners(found);
     let before = tg_earlier_pose(found.leaf, found.slot, corners);
     let weights = tg_nearest_weights(before, point);
     let moves = transpose(tg_moves(before, corners));
     return vec3(tg_weighted(weights, moves[0]), tg_weighted(weights, moves[1]), tg_weighted(weights, moves[2]));
-}
-
-fn tg_moves(before: mat3x3<f32>, now: mat3x3<f32>) -> mat3x3<f32> {
-    return mat3x3(tg_minus(now[0], before[0]), tg_minus(now[1], before[1]), tg_minus(now[2], before[2]));
 }
 
 // The barycentric weights of a triangle's nearest point. They turn with the corners, and so come round.
@@ -118,7 +108,7 @@ fn tg_nearest_weights(triangle: mat3x3<f32>, point: vec3<f32>) -> vec3<f32> {
 // A triangle that was not there has not moved.
 fn tg_earlier_pose(leaf: vec2<u32>, slot: u32, now: mat3x3<f32>) -> mat3x3<f32> {
     tg_reads_last_pose = true;
-    let last = tg_triangle(leaf, slot);
+    let last = tg_triangles(leaf, slot);
     tg_reads_last_pose = false;
     if last.is_solid {
         return last.corners;
@@ -127,18 +117,18 @@ fn tg_earlier_pose(leaf: vec2<u32>, slot: u32, now: mat3x3<f32>) -> mat3x3<f32> 
 }
 
 // A box that holds both poses.
-fn tg_swept(now: TgBox, node: TgNode, child: u32) -> TgBox {
+fn tg_swept_boxes(now: TgBox, node: TgNode, child: u32) -> TgBox {
     tg_reads_last_pose = true;
-    let last = tg_box(node, child);
+    let last = tg_boxes(node, child);
     tg_reads_last_pose = false;
     return TgBox(min(now.low, last.low), max(now.high, last.high), vec2(0.0), vec2(-1.0, 1.0));
 }
 
 // With `is_feeling` it finds whatever the particle comes near, and not just what it would pass through or end inside.
 fn tg_meet_in_motion(leg: TgLeg, reciprocal: vec3<f32>, earlier: mat3x3<f32>, now: mat3x3<f32>, is_feeling: bool) -> TgMeeting {
-    let bounds = tg_bounds_of(now);
-    let swept = tg_joined(tg_bounds_of(earlier), bounds);
-    let turning = tg_mul(tg_largest_magnitude(tg_extent(tg_moves(earlier, now))), TG_TURNING);
+    let bounds = tg_bounds(now);
+    let swept = tg_joined(tg_bounds(earlier), bounds);
+    let turning = tg_mul(tg_largest_magnitude(tg_extent(tg_moves(earlier, now))), tg_turning());
     let in_box = tg_span(leg, reciprocal, swept, tg_add(tg_add(tg_zone(swept, tg_stride(leg)), turning), leg.radius));
     if in_box[0] > in_box[1] {
         return TG_NO_MEETING;
@@ -148,7 +138,7 @@ fn tg_meet_in_motion(leg: TgLeg, reciprocal: vec3<f32>, earlier: mat3x3<f32>, no
     let last_face = tg_face_from(leg.start, earlier);
     let face = tg_face_from(to, now);
     // A sliver that rounding has rolled over has no side to keep. The slack of its neighbours covers it.
-    if !(last_face.has_area && face.has_area && (tg_dot(last_face.normal, face.normal) > 0.5 || TG_TURNING == 0.0)) {
+    if !(last_face.has_area && face.has_area && (tg_dot(last_face.normal, face.normal) > 0.5 || tg_turning() == 0.0)) {
         return TG_NO_MEETING;
     }
     let is_behind = tg_side(last_face) < 0.0;
@@ -187,4 +177,17 @@ fn tg_meet_in_motion(leg: TgLeg, reciprocal: vec3<f32>, earlier: mat3x3<f32>, no
         key = TG_AT_THE_END;
     }
     return TgMeeting(key, normal, tg_flush(tg_sub(end, tg_dot(normal, leg.delta))));
+}
+
+// The rest is the shader's own.
+
+fn tg_read_motion() -> TgMoving {
+    tg_reads_last_pose = true;
+    let moving = TgMoving(tg_ground(TG_MOTION_AT) != 0u, bitcast<f32>(tg_ground(TG_MOTION_AT + 1u)));
+    tg_reads_last_pose = false;
+    return moving;
+}
+
+fn tg_moves(before: mat3x3<f32>, now: mat3x3<f32>) -> mat3x3<f32> {
+    return mat3x3(tg_minus(now[0], before[0]), tg_minus(now[1], before[1]), tg_minus(now[2], before[2]));
 }

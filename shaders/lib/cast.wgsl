@@ -16,8 +16,8 @@ struct TgSegment {
 }
 
 // With `any`, the impact returned need not be the first, and only says that there is one.
-fn tg_first_contact(segment: TgSegment, any: bool, with_spheres: bool) -> TgHit {
-    let is_radius = tg_rank(segment.radius) >= 0 && tg_rank(segment.radius) <= bitcast<i32>(TG_MAX_MAGNITUDE);
+fn tg_cast(segment: TgSegment, any: bool, with_spheres: bool) -> TgHit {
+    let is_radius = tg_rank(segment.radius) >= 0 && tg_rank(segment.radius) <= select(0, bitcast<i32>(TG_MAX_MAGNITUDE), with_spheres);
     if !(tg_are_finite(segment.start) && tg_are_finite(segment.aim) && is_radius) {
         return tg_no_hit(TG_NON_FINITE);
     }
@@ -32,7 +32,7 @@ fn tg_first_contact(segment: TgSegment, any: bool, with_spheres: bool) -> TgHit 
         return tg_no_hit(select(TG_NON_FINITE, TG_CLEAR, tg_stays_away(start, end, segment.is_ray)));
     }
     let vector = select(tg_minus(end, start), end, segment.is_ray);
-    let exact = tg_line(start, 0.0, vector);
+    let exact = tg_new_line(start, 0.0, vector);
     if radius == 0.0 && vector.x == 0.0 && vector.z == 0.0 {
         return tg_cast_vertically(segment, exact, here);
     }
@@ -44,10 +44,10 @@ fn tg_first_contact(segment: TgSegment, any: bool, with_spheres: bool) -> TgHit 
     let start_lift = tg_nudge(here, start, tg_negated(radius));
     let end_lift = tg_nudge(there, end, tg_sub(tg_mul(tg_largest_magnitude(vector), 0x1p-19f), radius));
     let tilt = select(tg_flush(tg_sub(end_lift, start_lift)), 0.0, segment.is_ray);
-    let line = tg_line(start, start_lift, tg_plus(vector, vec3(0.0, tilt, 0.0)));
+    let line = tg_new_line(start, start_lift, tg_plus(vector, vec3(0.0, tilt, 0.0)));
     let nudges = tg_add(abs(start_lift), abs(end_lift));
 
-    let search = tg_search_line(line, radius, select(min(line.length, TG_FAR), TG_FAR, segment.is_ray), any, with_spheres);
+    let search = tg_run_casting(line, radius, select(min(line.length, TG_FAR), TG_FAR, segment.is_ray), any, with_spheres);
     let found = search.best;
     if found.key == TG_NOWHERE {
         return tg_arrival(there, end, vector, nudges);
@@ -59,7 +59,7 @@ fn tg_first_contact(segment: TgSegment, any: bool, with_spheres: bool) -> TgHit 
     if any {
         return TgHit(start, t, vec3(0.0), found.triangle);
     }
-    let corners = tg_corners_of(found);
+    let corners = tg_tree_corners(found);
     let own = tg_area_normal(corners);
     let normal = tg_unit(select(own, search.normal, tg_largest_magnitude(search.normal) > 0.0));
     if with_spheres && radius > 0.0 {
@@ -96,7 +96,7 @@ fn tg_cast_vertically(segment: TgSegment, line: TgLine, here: TgBracket) -> TgHi
         return tg_no_hit(TG_CLEAR);
     }
     let t = tg_t(line, tg_divide(tg_flush(tg_sub(tg_flush(height), line.start.y)), rate));
-    let normal = tg_unit(tg_area_normal(tg_corners_of(found)));
+    let normal = tg_unit(tg_area_normal(tg_tree_corners(found)));
     return TgHit(vec3(line.start.x, height, line.start.z), t, normal, found.triangle);
 }
 
@@ -120,7 +120,7 @@ fn tg_nudge(column: TgBracket, position: vec3<f32>, extra: f32) -> f32 {
 
 // More than the height formula and the crossing test can disagree by.
 fn tg_clearance(surface: TgFound) -> f32 {
-    let rise = tg_rise(tg_corners_of(surface));
+    let rise = tg_rise(tg_tree_corners(surface));
     return tg_add(tg_add(tg_mul(abs(tg_flush(surface.key)), 0x1p-22f), tg_mul(rise, 0x1p-18f)), 0x1p-40f);
 }
 
@@ -129,7 +129,7 @@ fn tg_arrival(there: TgBracket, end: vec3<f32>, vector: vec3<f32>, nudges: f32) 
     if there.floor.key == TG_NOWHERE || tg_flush(tg_negated(there.floor.key)) != end.y {
         return tg_no_hit(TG_CLEAR);
     }
-    let normal = tg_unit(tg_area_normal(tg_corners_of(there.floor)));
+    let normal = tg_unit(tg_area_normal(tg_tree_corners(there.floor)));
     if tg_dot(tg_upward(normal), vector) < tg_mul(-2.0, nudges) {
         return TgHit(end, bitcast<u32>(1.0f), normal, there.floor.triangle);
     }

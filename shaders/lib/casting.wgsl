@@ -7,7 +7,7 @@ struct TgCasting {
 }
 
 // `with_spheres` is a constant, so that a shader for rays leaves the sweep out.
-fn tg_search_line(line: TgLine, radius: f32, farthest: f32, any: bool, with_spheres: bool) -> TgCasting {
+fn tg_run_casting(line: TgLine, radius: f32, farthest: f32, any: bool, with_spheres: bool) -> TgCasting {
     let margin = tg_line_margin(line, radius);
     let reciprocal = tg_reciprocal(line.heading);
     var search = TgCasting(TG_NOTHING, vec3(0.0));
@@ -16,15 +16,11 @@ fn tg_search_line(line: TgLine, radius: f32, farthest: f32, any: bool, with_sphe
         let next = tg_take(&walk);
         let bound = min(farthest, search.best.key);
         if walk.node.level > 0u {
-            tg_enter(&walk, next, tg_line_key(line, reciprocal, margin, tg_box(walk.node, next)), bound);
+            tg_enter(&walk, next, tg_enter_casting(line, reciprocal, margin, tg_boxes(walk.node, next)), bound);
             continue;
         }
-        let triangle = tg_triangle(walk.node.place, next);
-        var touch = TgTouch(tg_meeting(line, triangle.corners), vec3(0.0));
-        // The centre's own line is tested too, so no sphere is small enough to slip between triangles.
-        if with_spheres && radius > 0.0 {
-            touch = tg_earlier(tg_sweep_triangle(line, radius, triangle.corners), touch);
-        }
+        let triangle = tg_triangles(walk.node.place, next);
+        let touch = tg_first_touch(line, radius, triangle.corners, with_spheres);
         if triangle.is_solid && touch.s <= bound && tg_is_better(touch.s, triangle.index, search.best) {
             search = TgCasting(TgFound(touch.s, triangle.index, walk.node.place, next), touch.normal);
             if any || touch.s == TG_OVERLAP {
@@ -41,7 +37,7 @@ fn tg_line_margin(line: TgLine, radius: f32) -> f32 {
     return (radius + noise) + (abs(line.lift) + 0x1p-28f);
 }
 
-fn tg_line_key(line: TgLine, reciprocal: vec3<f32>, least_margin: f32, box: TgBox) -> f32 {
+fn tg_enter_casting(line: TgLine, reciprocal: vec3<f32>, least_margin: f32, box: TgBox) -> f32 {
     // Fenced, lest the margin be added to a large coordinate first and be lost.
     let before = tg_minus(line.start, box.low);
     let beyond = tg_minus(box.high, line.start);
@@ -65,4 +61,13 @@ fn tg_meeting(line: TgLine, triangle: mat3x3<f32>) -> f32 {
     let crossing = tg_crossing(line, triangle);
     let is_ahead = crossing.s > 0.0 || (crossing.s == 0.0 && crossing.is_from_front);
     return select(TG_NOWHERE, crossing.s, crossing.is_crossed && is_ahead);
+}
+
+// The centre's own line is tested too, so no sphere is small enough to slip between triangles.
+fn tg_first_touch(line: TgLine, radius: f32, triangle: mat3x3<f32>, with_spheres: bool) -> TgTouch {
+    let touch = TgTouch(tg_meeting(line, triangle), vec3(0.0));
+    if with_spheres && radius > 0.0 {
+        return tg_earlier(tg_sweep_triangle(line, radius, triangle), touch);
+    }
+    return touch;
 }

@@ -26,21 +26,6 @@ fn tg_is_near_water(y: f32, glider: TgGlider, level: f32) -> bool {
     return abs(tg_sub(y, level)) <= reach;
 }
 
-// Whether it stays over all of the ground.
-fn tg_is_aloft(glider: TgGlider, moving: TgMoving) -> bool {
-    var bounds = tg_ground_bounds();
-    var turning = 0.0;
-    if moving.has_moved {
-        tg_reads_last_pose = true;
-        bounds = tg_joined(bounds, tg_ground_bounds());
-        tg_reads_last_pose = false;
-        turning = tg_mul(tg_largest_magnitude(tg_size(bounds)), TG_TURNING);
-    }
-    let zone = tg_zone(bounds, tg_add(glider.travel, glider.radius));
-    let needed = tg_add(tg_add(tg_add(glider.radius, turning), tg_add(zone, zone)), tg_overhang());
-    return tg_sub(min(glider.previous.y, glider.position.y), bounds[1].y) > needed;
-}
-
 fn tg_collide(glider: TgGlider, moving: TgMoving, rule: TgCollision) -> TgOutcome {
     let is_dry = !tg_is_near_water(glider.previous.y, glider, rule.water);
     if is_dry && tg_is_aloft(glider, moving) {
@@ -68,7 +53,7 @@ fn tg_collide(glider: TgGlider, moving: TgMoving, rule: TgCollision) -> TgOutcom
         if moving.has_moved && stage == TG_ON_LAST_POSE {
             let start = select(at, sunk.lifted, sunk.is_sunk && !sunk.is_buried);
             // Ground that cannot turn has one surface, and what was over it stays over it.
-            is_two_sided = is_two_sided && (TG_TURNING > 0.0 || sunk.is_buried);
+            is_two_sided = is_two_sided && (tg_turning() > 0.0 || sunk.is_buried);
             let carried = tg_carry(TgLeg(start, tg_minus(end, start), vec3(0.0), glider.radius, travel, false), rule.water);
             outcome.position = carried.vector;
             outcome.is_crushed = carried.is_set;
@@ -84,7 +69,7 @@ fn tg_collide(glider: TgGlider, moving: TgMoving, rule: TgCollision) -> TgOutcom
                 end = tg_plus(end, tg_minus(sunk.lifted, at));
             }
             travel = max(travel, tg_largest_magnitude(tg_minus(end, outcome.position)));
-            tg_begin_step(outcome, end, glider.radius, travel);
+            tg_new_step(outcome, end, glider.radius, travel);
             tg_step.was_lifted = is_lifted;
             stage = TG_AT_END;
         } else if !sunk.is_sunk || rule.response == TG_REPORT {
@@ -96,7 +81,7 @@ fn tg_collide(glider: TgGlider, moving: TgMoving, rule: TgCollision) -> TgOutcom
         } else if !is_dropped {
             // It has gone round a rim, to where the ground is solid. So it falls past that instead.
             outcome.velocity = vec3(0.0, glider.velocity.y, 0.0);
-            tg_begin_step(outcome, vec3(outcome.position.x, end.y, outcome.position.z), glider.radius, travel);
+            tg_new_step(outcome, vec3(outcome.position.x, end.y, outcome.position.z), glider.radius, travel);
             is_nudged = false;
             is_dropped = true;
         } else {
@@ -136,8 +121,8 @@ fn tg_sunk(position: vec3<f32>, is_two_sided: bool) -> TgSunk {
     if is_buried && (is_two_sided || found.key == TG_NOWHERE) {
         return TgSunk();
     }
-    let corners = tg_corners_of(found);
-    let bounds = tg_bounds_of(corners);
+    let corners = tg_tree_corners(found);
+    let bounds = tg_bounds(corners);
     if tg_sub(position.y, height) > tg_zone(bounds, 0.0) {
         return TgSunk();
     }
@@ -160,4 +145,21 @@ struct TgGlided {
     // Unless this is set, the rest means nothing.
     is_settled: bool,
     outcome: TgOutcome,
+}
+
+// The rest is the shader's own.
+
+// Whether it stays over all of the ground.
+fn tg_is_aloft(glider: TgGlider, moving: TgMoving) -> bool {
+    var bounds = tg_tree_bounds();
+    var turning = 0.0;
+    if moving.has_moved {
+        tg_reads_last_pose = true;
+        bounds = tg_joined(bounds, tg_tree_bounds());
+        tg_reads_last_pose = false;
+        turning = tg_mul(tg_largest_magnitude(tg_size(bounds)), tg_turning());
+    }
+    let zone = tg_zone(bounds, tg_add(glider.travel, glider.radius));
+    let needed = tg_add(tg_add(tg_add(glider.radius, turning), tg_add(zone, zone)), tg_overhang());
+    return tg_sub(min(glider.previous.y, glider.position.y), bounds[1].y) > needed;
 }

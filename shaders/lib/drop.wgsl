@@ -58,10 +58,10 @@ fn tg_land_sphere(ceiling: vec3<u32>, radius: f32) -> TgContact {
     while tg_goes_on(&walk) {
         let next = tg_take(&walk);
         if walk.node.level > 0u {
-            tg_enter(&walk, next, tg_resting_key(sphere, tg_box(walk.node, next)), best.key);
+            tg_enter(&walk, next, tg_enter_resting(sphere, tg_boxes(walk.node, next)), best.key);
             continue;
         }
-        let triangle = tg_triangle(walk.node.place, next);
+        let triangle = tg_triangles(walk.node.place, next);
         let rest = tg_rest_on_triangle(sphere, triangle.corners);
         if triangle.is_solid && tg_is_better(tg_negated(rest.height), triangle.index, best) {
             best = TgFound(tg_negated(rest.height), triangle.index, walk.node.place, next);

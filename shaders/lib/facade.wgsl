@@ -2,8 +2,11 @@
 
 const TG_ZERO_AT = 15u;
 
+// Where the ground starts. Only the self-test has a second one.
+var<private> tg_first_word = 0u;
+
 fn tg_ground(index: u32) -> u32 {
-    return trueground_word(index);
+    return trueground_word(tg_first_word + index);
 }
 
 // The packed words hold the fence's zero, so the user's shader need not.

@@ -36,7 +36,7 @@ fn tg_glide(glider: TgGlider, moving: TgMoving, rule: TgCollision) -> TgGlided {
     var weight = 0.0;
     var outcome = TgOutcome(false, previous, glider.velocity, 0u, vec3(0.0), vec3(0.0), 0u, false);
     for (var round = 0u; round < TG_MOST_TRIANGLES; round++) {
-        let under = tg_patch(cell, previous, offset);
+        let under = tg_new_patch(cell, previous, offset);
         if !under.is_gentle || under.facet.is_hole || (moving.has_moved && !tg_is_unmoved(under.facet)) {
             break;
         }
@@ -107,7 +107,7 @@ fn tg_glide(glider: TgGlider, moving: TgMoving, rule: TgCollision) -> TgGlided {
 }
 
 // The triangle of a cell that lies under previous + offset.
-fn tg_patch(at: vec2<u32>, previous: vec3<f32>, offset: vec3<f32>) -> TgPatch {
+fn tg_new_patch(at: vec2<u32>, previous: vec3<f32>, offset: vec3<f32>) -> TgPatch {
     let x = vec2(tg_grid_line(tg_axis(0u), at.x), tg_grid_line(tg_axis(0u), at.x + 1u));
     let z = vec2(tg_grid_line(tg_axis(1u), at.y), tg_grid_line(tg_axis(1u), at.y + 1u));
     var per_unit = vec2(tg_divide(1.0, tg_sub(x[1], x[0])), tg_divide(1.0, tg_sub(z[1], z[0])));

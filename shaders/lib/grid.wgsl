@@ -1,6 +1,4 @@
 // The height of a heightfield under a point. Twin of src/kernel/grid.rs.
-//
-// The including shader defines `fn tg_ground(index: u32) -> u32`, which reads the words that src/gpu/shaders/packed.rs lays out.
 
 // The layout of the packed words.
 const TG_AXIS_WORDS = 5u;
@@ -60,7 +58,7 @@ struct TgFacet {
 }
 
 // What every query needs of the packed words. Compilers read a storage buffer again each time that they are told to.
-struct TgHeader {
+struct TgGridHeader {
     axes: array<TgAxis, 2>,
     parity: vec3<u32>,
     flags_at: u32,
@@ -68,29 +66,7 @@ struct TgHeader {
     coding: vec3<u32>,
 }
 
-var<private> tg_header: TgHeader;
-
-// Comes before any other function here.
-fn tg_read_header() {
-    let axes = array(tg_read_axis(0u), tg_read_axis(TG_AXIS_WORDS));
-    tg_header = TgHeader(axes, tg_three(TG_PARITY_AT), tg_ground(TG_FLAGS_AT), tg_ground(TG_PYRAMID_AT), tg_three(TG_CODING_AT));
-}
-
-fn tg_read_axis(at: u32) -> TgAxis {
-    let floats = bitcast<vec4<f32>>(vec4(tg_three(at), tg_ground(at + 3u)));
-    return TgAxis(floats[0], floats[1], floats[2], floats[3], tg_ground(at + 4u));
-}
-
-fn tg_three(at: u32) -> vec3<u32> {
-    return vec3(tg_ground(at), tg_ground(at + 1u), tg_ground(at + 2u));
-}
-
-fn tg_axis(axis: u32) -> TgAxis {
-    if axis == 0u {
-        return tg_header.axes[0];
-    }
-    return tg_header.axes[1];
-}
+var<private> tg_grid_header: TgGridHeader;
 
 fn tg_is_inside(point: vec2<u32>) -> bool {
     return tg_is_on_axis(tg_axis(0u), point.x) && tg_is_on_axis(tg_axis(1u), point.y);
@@ -123,11 +99,6 @@ fn tg_locate_on_axis(axis: TgAxis, bits: u32) -> TgSpan {
     return TgSpan(cell, tg_sub(1.0, tg_sub(1.0, fraction)));
 }
 
-// From 0 at a power-of-two spacing, each cell's width is that spacing, and its reciprocal is exact.
-fn tg_scales_exactly(axis: TgAxis) -> bool {
-    return (bitcast<u32>(axis.origin) | (bitcast<u32>(axis.spacing) << 9u)) == 0u;
-}
-
 fn tg_grid_line(axis: TgAxis, index: u32) -> f32 {
     return tg_add(axis.origin, tg_mul(f32(index), axis.spacing));
 }
@@ -139,7 +110,7 @@ fn tg_sample(column: u32, row: u32) -> u32 {
 }
 
 // At corners 00, 10, 01 and 11. All four loads start before the one branch.
-fn tg_samples_of(i: u32, j: u32) -> vec4<u32> {
+fn tg_heights_of(i: u32, j: u32) -> vec4<u32> {
     let width = tg_axis(0u).cells + 1u;
     let at = j * width + i + vec4(0u, 1u, width, width + 1u);
     let words = vec4(tg_word_of(at.x), tg_word_of(at.y), tg_word_of(at.z), tg_word_of(at.w));
@@ -149,33 +120,25 @@ fn tg_samples_of(i: u32, j: u32) -> vec4<u32> {
     return words;
 }
 
-fn tg_is_narrow() -> bool {
-    return tg_header.coding[0] != 0u;
-}
-
-fn tg_word_of(sample_index: u32) -> u32 {
-    return tg_ground(TG_HEIGHTS_AT + (sample_index >> u32(tg_is_narrow())));
-}
-
 fn tg_decode(word: u32, sample_index: u32) -> u32 {
     let value = (word >> ((sample_index & 1u) << 4u)) & 0xffffu;
-    let height = tg_add(tg_mul(f32(value), bitcast<f32>(tg_header.coding[0])), bitcast<f32>(tg_header.coding[1]));
-    return select(bitcast<u32>(tg_flush(height)), TG_HOLE, value == tg_header.coding[2]);
+    let height = tg_add(tg_mul(f32(value), bitcast<f32>(tg_grid_header.coding[0])), bitcast<f32>(tg_grid_header.coding[1]));
+    return select(bitcast<u32>(tg_flush(height)), TG_HOLE, value == tg_grid_header.coding[2]);
 }
 
 fn tg_load_cell(place: TgPlace) -> TgCell {
     let i = place.i;
     let j = place.j;
-    let samples = tg_samples_of(i, j);
+    let samples = tg_heights_of(i, j);
     let missing = (samples & vec4(TG_INFINITY)) == vec4(TG_INFINITY);
 
     var flags = 0u;
-    let flags_at = tg_header.flags_at;
+    let flags_at = tg_grid_header.flags_at;
     if flags_at != 0u {
         let cell = j * tg_axis(0u).cells + i;
         flags = tg_ground(flags_at + (cell >> 3u)) >> ((cell & 7u) << 2u);
     }
-    let parity = (i & tg_header.parity[0]) ^ (j & tg_header.parity[1]) ^ tg_header.parity[2];
+    let parity = (i & tg_grid_header.parity[0]) ^ (j & tg_grid_header.parity[1]) ^ tg_grid_header.parity[2];
     let is_anti = ((parity ^ flags) & TG_FLIPPED) != 0u;
     return TgCell(bitcast<vec4<f32>>(select(samples, vec4(0u), missing)), vec4<f32>(missing), is_anti, flags);
 }
@@ -252,4 +215,37 @@ fn tg_ground_beside_hole(hole: TgFacet) -> TgFacet {
 fn tg_height(facet: TgFacet) -> u32 {
     let height = tg_interpolate(tg_weights(facet), tg_corners(facet, facet.cell.heights));
     return select(bitcast<u32>(height), TG_HOLE, facet.is_hole);
+}
+
+// The rest is the shader's own.
+
+// Comes before any other function here.
+fn tg_grid_read_header() {
+    let axes = array(tg_read_axis(0u), tg_read_axis(TG_AXIS_WORDS));
+    tg_grid_header = TgGridHeader(axes, tg_three(TG_PARITY_AT), tg_ground(TG_FLAGS_AT), tg_ground(TG_PYRAMID_AT), tg_three(TG_CODING_AT));
+}
+
+fn tg_read_axis(at: u32) -> TgAxis {
+    let floats = bitcast<vec4<f32>>(vec4(tg_three(at), tg_ground(at + 3u)));
+    return TgAxis(floats[0], floats[1], floats[2], floats[3], tg_ground(at + 4u));
+}
+
+fn tg_axis(axis: u32) -> TgAxis {
+    if axis == 0u {
+        return tg_grid_header.axes[0];
+    }
+    return tg_grid_header.axes[1];
+}
+
+// From 0 at a power-of-two spacing, each cell's width is that spacing, and its reciprocal is exact.
+fn tg_scales_exactly(axis: TgAxis) -> bool {
+    return (bitcast<u32>(axis.origin) | (bitcast<u32>(axis.spacing) << 9u)) == 0u;
+}
+
+fn tg_is_narrow() -> bool {
+    return tg_grid_header.coding[0] != 0u;
+}
+
+fn tg_word_of(sample_index: u32) -> u32 {
+    return tg_ground(TG_HEIGHTS_AT + (sample_index >> u32(tg_is_narrow())));
 }

@@ -1,10 +1,12 @@
 // The early exits of a particle over a grid, as in src/cpu/grid_particles.rs.
 
 // A triangle that turns may be met outside the box of its two poses, by this share of its move.
-const TG_TURNING = 0.0;
+fn tg_grid_turning() -> f32 {
+    return 0.0;
+}
 
-fn tg_ground_bounds() -> mat2x3<f32> {
-    let at = tg_header.pyramid_at + TG_NODES_AT + 16u * tg_tier(tg_root_node().level).start;
+fn tg_grid_bounds() -> mat2x3<f32> {
+    let at = tg_grid_header.pyramid_at + TG_NODES_AT + 16u * tg_tier(tg_grid_root().level).start;
     let low = bitcast<vec4<f32>>(tg_four(at));
     let high = bitcast<vec4<f32>>(tg_four(at + 8u));
     let lows = min(low, bitcast<vec4<f32>>(tg_four(at + 4u)));
@@ -13,19 +15,15 @@ fn tg_ground_bounds() -> mat2x3<f32> {
     return mat2x3(tg_axis(0u).origin, heights[0], tg_axis(1u).origin, tg_axis(0u).end, heights[1], tg_axis(1u).end);
 }
 
-fn tg_four(at: u32) -> vec4<u32> {
-    return vec4(tg_three(at), tg_ground(at + 3u));
-}
-
 // How far a plane that has been followed past its edge can be from the ground.
-fn tg_overhang() -> f32 {
+fn tg_grid_overhang() -> f32 {
     return tg_mul(max(tg_axis(0u).spacing, tg_axis(1u).spacing), 0x1p-7f);
 }
 
-fn tg_short_cut(glider: TgGlider, moving: TgMoving, rule: TgCollision) -> TgGlided {
+fn tg_grid_short_cut(glider: TgGlider, moving: TgMoving, rule: TgCollision) -> TgGlided {
     if glider.radius > 0.0 && !moving.has_moved {
-        let reach = tg_add(glider.radius, tg_mul(tg_zone(tg_ground_bounds(), tg_add(glider.travel, glider.radius)), 1.5));
-        if tg_has_headroom(glider.previous, glider.position, reach, tg_overhang()) {
+        let reach = tg_add(glider.radius, tg_mul(tg_zone(tg_grid_bounds(), tg_add(glider.travel, glider.radius)), 1.5));
+        if tg_has_headroom(glider.previous, glider.position, reach, tg_grid_overhang()) {
             return TgGlided(true, TgOutcome());
         }
     }

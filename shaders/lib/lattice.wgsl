@@ -56,7 +56,7 @@ fn tg_side_line(lattice: TgLattice, side: u32) -> TgLine {
 }
 
 // The row that runs beside a side, `depth` in from it.
-fn tg_line(lattice: TgLattice, side: u32, depth: u32) -> TgLine {
+fn tg_new_line(lattice: TgLattice, side: u32, depth: u32) -> TgLine {
     let cells = lattice.cells;
     if depth == 0u {
         return tg_side_line(lattice, side);
@@ -77,9 +77,9 @@ fn tg_line(lattice: TgLattice, side: u32, depth: u32) -> TgLine {
 fn tg_across(lattice: TgLattice, edge: u32, row: u32) -> TgLine {
     let sides = tg_edge_sides(lattice, edge);
     if row == 0u && sides.y != TG_NONE {
-        return tg_reversed(tg_line(lattice, sides.y, 1u));
+        return tg_reversed(tg_new_line(lattice, sides.y, 1u));
     }
-    return tg_line(lattice, sides.x, row / 2u);
+    return tg_new_line(lattice, sides.x, row / 2u);
 }
 
 // The four vertices of a patch's `number`th quad. Each base-4 digit picks the quarter at one corner of the quad
@@ -93,9 +93,9 @@ fn tg_quad(lattice: TgLattice, quad: u32, number: u32) -> vec4<u32> {
         j = (j[k.x] + vec4(j[k.x], j[k.y], j[k.z], j[k.w])) / 2u;
     }
     return vec4(
-        tg_at(tg_line(lattice, 4u * quad, j[0]), i[0]),
-        tg_at(tg_line(lattice, 4u * quad, j[1]), i[1]),
-        tg_at(tg_line(lattice, 4u * quad, j[2]), i[2]),
-        tg_at(tg_line(lattice, 4u * quad, j[3]), i[3]),
+        tg_at(tg_new_line(lattice, 4u * quad, j[0]), i[0]),
+        tg_at(tg_new_line(lattice, 4u * quad, j[1]), i[1]),
+        tg_at(tg_new_line(lattice, 4u * quad, j[2]), i[2]),
+        tg_at(tg_new_line(lattice, 4u * quad, j[3]), i[3]),
     );
 }

@@ -58,14 +58,14 @@ fn tg_search(leg: TgLeg, is_moving: bool, is_feeling: bool) -> TgObstacle {
     while tg_goes_on(&walk) {
         let next = tg_take(&walk);
         if walk.node.level > 0u {
-            var box = tg_box(walk.node, next);
+            var box = tg_boxes(walk.node, next);
             if is_moving {
-                box = tg_swept(box, walk.node, next);
+                box = tg_swept_boxes(box, walk.node, next);
             }
-            tg_enter(&walk, next, tg_leg_key(leg, reciprocal, box, is_moving), best.key);
+            tg_enter(&walk, next, tg_enter_searching(leg, reciprocal, box, is_moving), best.key);
             continue;
         }
-        let triangle = tg_triangle(walk.node.place, next);
+        let triangle = tg_triangles(walk.node.place, next);
         var meeting = TG_NO_MEETING;
         if triangle.is_solid && is_moving {
             let before = tg_earlier_pose(walk.node.place, next, triangle.corners);
@@ -85,14 +85,14 @@ fn tg_search(leg: TgLeg, is_moving: bool, is_feeling: bool) -> TgObstacle {
     let size = tg_length(met.normal);
     let normal = tg_over(met.normal, size);
     let gap = tg_flush(tg_sub(tg_divide(met.distance, size), leg.radius));
-    return TgObstacle(normal, gap, tg_skin(normal, tg_bounds_of(tg_corners_of(best)), tg_stride(leg)), best);
+    return TgObstacle(normal, gap, tg_skin(normal, tg_bounds(tg_tree_corners(best)), tg_stride(leg)), best);
 }
 
-fn tg_leg_key(leg: TgLeg, reciprocal: vec3<f32>, box: TgBox, is_moving: bool) -> f32 {
+fn tg_enter_searching(leg: TgLeg, reciprocal: vec3<f32>, box: TgBox, is_moving: bool) -> f32 {
     let size = tg_largest_magnitude(box.high - box.low);
     let place = tg_largest_magnitude(max(abs(box.low), abs(box.high)));
     let zone = place * 0x1p-18f + size * 0x1p-16f + (leg.travel + leg.radius) * 0x1p-15f + 0x1p-35f;
-    let margin = zone + leg.radius + select(0.0, size * TG_TURNING, is_moving);
+    let margin = zone + leg.radius + select(0.0, size * tg_turning(), is_moving);
     // Fenced, lest the margin be added to a large coordinate first and be lost.
     let a = -(tg_minus(leg.start, box.low) + margin) * reciprocal;
     let b = (tg_minus(box.high, leg.start) + margin) * reciprocal;
@@ -146,6 +146,8 @@ fn tg_span(leg: TgLeg, reciprocal: vec3<f32>, bounds: mat2x3<f32>, margin: f32) 
     let z = tg_overlap(leg.start.z, vec2(bounds[0].z, bounds[1].z), margin, reciprocal.z);
     return vec2(max(max(x[0], y[0]), max(z[0], 0.0)), min(min(x[1], y[1]), min(z[1], 1.0)));
 }
+
+// The rest is the shader's own.
 
 fn tg_overlap(start: f32, range: vec2<f32>, margin: f32, reciprocal: f32) -> vec2<f32> {
     let a = tg_mul(tg_flush(tg_add(tg_sub(start, range[0]), margin)), tg_negated(reciprocal));

@@ -15,14 +15,14 @@ struct TgApproach {
 }
 
 fn tg_meet_on_still_ground(leg: TgLeg, reciprocal: vec3<f32>, corners: mat3x3<f32>) -> TgMeeting {
-    let bounds = tg_bounds_of(corners);
+    let bounds = tg_bounds(corners);
     let in_box = tg_span(leg, reciprocal, bounds, tg_add(tg_zone(bounds, tg_stride(leg)), leg.radius));
     if in_box[0] > in_box[1] {
         return TG_NO_MEETING;
     }
     let face = tg_face_from(leg.start, corners);
     let skin = tg_skin(face.normal, bounds, tg_stride(leg));
-    let approach = tg_approach(leg, face, skin);
+    let approach = tg_new_approach(leg, face, skin);
     let is_in_reach = tg_is_in_reach(leg, approach);
     if !(face.has_area && (tg_may_cross(approach) || approach.ends_against || is_in_reach)) {
         return TG_NO_MEETING;
@@ -31,7 +31,7 @@ fn tg_meet_on_still_ground(leg: TgLeg, reciprocal: vec3<f32>, corners: mat3x3<f3
     return TgMeeting(max(met.key, tg_least_key(in_box[0])), met.normal, met.distance);
 }
 
-fn tg_approach(leg: TgLeg, face: TgFace, skin: f32) -> TgApproach {
+fn tg_new_approach(leg: TgLeg, face: TgFace, skin: f32) -> TgApproach {
     let is_behind = tg_side(face) < 0.0;
     let normal = select(face.normal, tg_reversed(face.normal), is_behind);
     let distance = select(face.distance, tg_negated(face.distance), is_behind);
@@ -78,7 +78,7 @@ fn tg_meet_triangle(leg: TgLeg, triangle: mat3x3<f32>, rough: TgFace, skin: f32,
         corners = tg_turned(corners);
     }
 
-    let approach = tg_approach(leg, face, skin);
+    let approach = tg_new_approach(leg, face, skin);
     let distance = approach.distance;
     let rate = approach.rate;
     let in_plane = tg_clip(over_face, tg_flush(tg_sub(approach.doubt[0], distance)), tg_flush(tg_sub(approach.doubt[1], rate)));

@@ -54,20 +54,20 @@ fn trueground_rest(position: vec3<f32>, step: f32, radius: f32) -> TruegroundCon
 
 // As Terrain::hit, for a segment, a ray and a sphere.
 fn trueground_cast(start: vec3<f32>, end: vec3<f32>) -> TruegroundHit {
-    return tg_public_hit(tg_first_contact(tg_segment(start, 0.0, end, false), false, false));
+    return tg_public_hit(tg_cast(tg_segment(start, 0.0, end, false), false, false));
 }
 
 fn trueground_ray(start: vec3<f32>, direction: vec3<f32>) -> TruegroundHit {
-    return tg_public_hit(tg_first_contact(tg_segment(start, 0.0, direction, true), false, false));
+    return tg_public_hit(tg_cast(tg_segment(start, 0.0, direction, true), false, false));
 }
 
 fn trueground_sweep(start: vec3<f32>, end: vec3<f32>, radius: f32) -> TruegroundHit {
-    return tg_public_hit(tg_first_contact(tg_segment(start, radius, end, false), false, true));
+    return tg_public_hit(tg_cast(tg_segment(start, radius, end, false), false, true));
 }
 
 // As Terrain::is_clear. A search that is not finished is not clear.
 fn trueground_is_clear(start: vec3<f32>, end: vec3<f32>) -> bool {
-    return tg_outcome(tg_first_contact(tg_segment(start, 0.0, end, false), true, false).t).status == TRUEGROUND_CLEAR;
+    return tg_outcome(tg_cast(tg_segment(start, 0.0, end, false), true, false).t).status == TRUEGROUND_CLEAR;
 }
 
 // Draws the ground's own triangles: call it with the vertex index of a triangle list without buffers, of three
@@ -80,6 +80,9 @@ fn trueground_vertex(index: u32) -> vec3<f32> {
 
 // Whether this device gives the CPU's bits for one case of Library::self_test.
 fn trueground_self_test(case_number: u32) -> bool {
+    tg_first_word = (case_number & 1u) * trueground_word(TG_SECOND_GROUND_AT);
     tg_begin();
-    return tg_passes(case_number);
+    let passes = tg_passes(case_number);
+    tg_first_word = 0u;
+    return passes;
 }

@@ -13,7 +13,7 @@ struct TgLine {
     major: u32,
 }
 
-fn tg_line(start: vec3<f32>, lift: f32, vector: vec3<f32>) -> TgLine {
+fn tg_new_line(start: vec3<f32>, lift: f32, vector: vec3<f32>) -> TgLine {
     let powers = tg_power_below(tg_largest_magnitude(vector));
     let size = abs(vector);
     let major = select(1u + u32(size.z > size.y), 0u, size.x >= size.y && size.x >= size.z);
@@ -68,6 +68,8 @@ fn tg_extent(corners: mat3x3<f32>) -> vec3<f32> {
 fn tg_rotated(a: vec3<f32>, first: u32) -> vec3<f32> {
     return select(select(a.zxy, a.yzx, first == 1u), a, first == 0u);
 }
+
+// The rest is the shader's own.
 
 fn tg_sheared(a: vec3<f32>, heading: vec3<f32>) -> vec2<f32> {
     return vec2(

@@ -53,7 +53,7 @@ struct TgPlanes {
 
 var<private> tg_planes: TgPlanes;
 
-fn tg_add_plane(normal: vec3<f32>, need: f32, speed: f32) {
+fn tg_add_planes(normal: vec3<f32>, need: f32, speed: f32) {
     tg_planes.normals[tg_planes.count] = normal;
     tg_planes.needs[tg_planes.count] = need;
     tg_planes.speeds[tg_planes.count] = speed;
@@ -65,19 +65,6 @@ fn tg_shift(by: vec3<f32>) {
     for (var k = 0u; k < tg_planes.count; k++) {
         tg_planes.needs[k] = tg_flush(tg_sub(tg_planes.needs[k], tg_dot(tg_planes.normals[k], by)));
     }
-}
-
-fn tg_short(k: u32, at: vec3<f32>) -> f32 {
-    return tg_flush(tg_sub(tg_planes.least[k], tg_dot(tg_planes.normals[k], at)));
-}
-
-// The most by which one of the first planes is not met.
-fn tg_shortfall(count: u32, at: vec3<f32>) -> f32 {
-    var most = 0.0;
-    for (var k = 0u; k < count; k++) {
-        most = max(most, tg_short(k, at));
-    }
-    return most;
 }
 
 // The move nearest to `wanted` that leaves the particle a skin from every plane, if there is room.
@@ -137,4 +124,19 @@ fn tg_nearest(wanted: vec3<f32>) -> vec4<f32> {
 // How far to go to gain `short`, at this gain for each unit. Nowhere, if the planes are as good as parallel.
 fn tg_lever(short: f32, gain: f32) -> f32 {
     return select(tg_divide(short, gain), 0.0, abs(gain) < 0x1p-16f || abs(short) > 0x1p40f);
+}
+
+// The rest is the shader's own.
+
+fn tg_short(k: u32, at: vec3<f32>) -> f32 {
+    return tg_flush(tg_sub(tg_planes.least[k], tg_dot(tg_planes.normals[k], at)));
+}
+
+// The most by which one of the first planes is not met.
+fn tg_shortfall(count: u32, at: vec3<f32>) -> f32 {
+    var most = 0.0;
+    for (var k = 0u; k < count; k++) {
+        most = max(most, tg_short(k, at));
+    }
+    return most;
 }

@@ -107,7 +107,7 @@ fn tg_higher(earlier: TgRest, later: TgRest) -> TgRest {
     return earlier;
 }
 
-fn tg_resting_key(sphere: TgResting, box: TgBox) -> f32 {
+fn tg_enter_resting(sphere: TgResting, box: TgBox) -> f32 {
     let gap = clamp(max(box.low.xz - sphere.point, sphere.point - box.high.xz), vec2(0.0), vec2(1e18));
     let size = box.high - box.low;
     let radius = sphere.radius + 0x1p-60f + (size.x + size.y + size.z + sphere.radius) * 0x1p-16f;

@@ -3,8 +3,9 @@
 // A search looks for the triangle with the least key, and among equals for the lowest index. Its test of boxes only
 // has to be generous, so that alone uses the hardware's plain arithmetic.
 //
-// The tree is grid_tree.wgsl or mesh_tree.wgsl. The walk keeps no stack: a parent follows from its child, and a
-// child that still waits is tested again, against whatever has been found since.
+// The tree is grid_tree.wgsl, mesh_tree.wgsl or either: the host joins `tg_boxes` to `tg_grid_boxes`, and so on. The walk
+// keeps no stack: a parent follows from its child, and a child that still waits is tested again, against whatever has
+// been found since.
 
 // The key of no triangle.
 const TG_NOWHERE = 0x1.fffffep127f;
@@ -66,7 +67,7 @@ struct TgWalk {
 }
 
 fn tg_walk() -> TgWalk {
-    return TgWalk(tg_root_node(), 0xffu, 0u, 0u, TG_NOWHERE, vec3(0u), 0u);
+    return TgWalk(tg_tree_root(), 0xffu, 0u, 0u, TG_NOWHERE, vec3(0u), 0u);
 }
 
 // Takes the next child or slot to test.
@@ -84,6 +85,18 @@ fn tg_enter(walk: ptr<function, TgWalk>, child: u32, key: f32, bound: f32) {
         (*walk).nearest_key = min((*walk).nearest_key, key);
     }
 }
+
+fn tg_tree_corners(found: TgFound) -> mat3x3<f32> {
+    return tg_triangles(found.leaf, found.slot).corners;
+}
+
+// The floor's height, or why there is none.
+fn tg_floor_height(column: TgBracket) -> u32 {
+    let miss = select(column.miss, TG_NOTHING_BELOW, column.roof.key != TG_NOWHERE);
+    return select(miss, bitcast<u32>(tg_negated(column.floor.key)), column.floor.key != TG_NOWHERE);
+}
+
+// The rest is the shader's own.
 
 // Once all is tested, goes down to the nearest child, or else back up. Returns false at the end.
 fn tg_goes_on(walk: ptr<function, TgWalk>) -> bool {
@@ -121,14 +134,4 @@ fn tg_rough_dot(a: vec2<f32>, b: vec2<f32>) -> f32 {
 
 fn tg_is_better(key: f32, triangle: u32, best: TgFound) -> bool {
     return key < best.key || (key == best.key && key < TG_NOWHERE && triangle < best.triangle);
-}
-
-fn tg_corners_of(found: TgFound) -> mat3x3<f32> {
-    return tg_triangle(found.leaf, found.slot).corners;
-}
-
-// The floor's height, or why there is none.
-fn tg_floor_height(column: TgBracket) -> u32 {
-    let miss = select(column.miss, TG_NOTHING_BELOW, column.roof.key != TG_NOWHERE);
-    return select(miss, bitcast<u32>(tg_negated(column.floor.key)), column.floor.key != TG_NOWHERE);
 }

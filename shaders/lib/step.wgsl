@@ -54,7 +54,7 @@ struct TgStep {
 
 var<private> tg_step: TgStep;
 
-fn tg_begin_step(outcome: TgOutcome, end: vec3<f32>, radius: f32, travel: f32) {
+fn tg_new_step(outcome: TgOutcome, end: vec3<f32>, radius: f32, travel: f32) {
     let motion = tg_minus(end, outcome.position);
     tg_step = TgStep(outcome, end, false, vec3(0.0), motion, motion, mat2x3(motion, outcome.velocity), radius, travel, 1.0, 0.0, false, false);
     tg_planes.count = 0u;
@@ -126,7 +126,7 @@ fn tg_meet(leg: TgLeg, obstacle: TgObstacle, ground: vec3<f32>, rule: TgCollisio
             tg_planes.count = 0u;
         }
     }
-    tg_add_plane(normal, tg_flush(tg_sub(skin, obstacle.gap)), tg_dot(normal, ground));
+    tg_add_planes(normal, tg_flush(tg_sub(skin, obstacle.gap)), tg_dot(normal, ground));
     if is_impact {
         let is_lying = is_near && !(is_too_near || tg_step.has_bounced || tg_step.was_lifted);
         let inward = tg_negated(tg_dot(normal, tg_step.asked));
@@ -171,6 +171,19 @@ fn tg_turn(normal: vec3<f32>, ground: vec3<f32>, rule: TgCollision, may_bounce: 
     }
 }
 
+// There is no room. A sphere goes on as one that fits, so that at least its centre passes through nothing.
+fn tg_squeeze(skin: f32) {
+    let last = tg_planes.count - 1u;
+    let excess = tg_flush(tg_mul(0.5, tg_add(tg_short(last, tg_step.wanted), tg_shortfall(last, tg_step.wanted))));
+    if tg_step.radius > 0.0 {
+        tg_step.outcome.is_crushed = tg_step.outcome.is_crushed || excess > tg_add(skin, skin);
+        tg_step.radius = max(tg_flush(tg_sub(tg_step.radius, tg_add(max(excess, 0.0), skin))), 0.0);
+        tg_planes.count = 0u;
+    }
+}
+
+// The rest is the shader's own.
+
 // Plans the next leg, and returns whether there is one. It goes on along what is left of the motion, back to a skin
 // from the planes; or else aside, to where it can.
 fn tg_aim(goes_on: bool, skin: f32) -> bool {
@@ -188,15 +201,4 @@ fn tg_aim(goes_on: bool, skin: f32) -> bool {
     tg_step.end = tg_plus(tg_step.outcome.position, push.vector);
     tg_step.is_aside = !goes_on;
     return !goes_on || tg_largest_magnitude(tg_step.motion) > 0.0;
-}
-
-// There is no room. A sphere goes on as one that fits, so that at least its centre passes through nothing.
-fn tg_squeeze(skin: f32) {
-    let last = tg_planes.count - 1u;
-    let excess = tg_flush(tg_mul(0.5, tg_add(tg_short(last, tg_step.wanted), tg_shortfall(last, tg_step.wanted))));
-    if tg_step.radius > 0.0 {
-        tg_step.outcome.is_crushed = tg_step.outcome.is_crushed || excess > tg_add(skin, skin);
-        tg_step.radius = max(tg_flush(tg_sub(tg_step.radius, tg_add(max(excess, 0.0), skin))), 0.0);
-        tg_planes.count = 0u;
-    }
 }

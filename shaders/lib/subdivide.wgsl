@@ -6,22 +6,6 @@
 // A point and its eight neighbours, row by row.
 alias TgWindow = array<array<vec3<f32>, 3>, 3>;
 
-fn tg_add3(a: vec3<f32>, b: vec3<f32>) -> vec3<f32> {
-    return vec3(tg_add(a.x, b.x), tg_add(a.y, b.y), tg_add(a.z, b.z));
-}
-
-fn tg_sub3(a: vec3<f32>, b: vec3<f32>) -> vec3<f32> {
-    return vec3(tg_sub(a.x, b.x), tg_sub(a.y, b.y), tg_sub(a.z, b.z));
-}
-
-fn tg_mul3(a: vec3<f32>, factor: f32) -> vec3<f32> {
-    return vec3(tg_mul(a.x, factor), tg_mul(a.y, factor), tg_mul(a.z, factor));
-}
-
-fn tg_flush3(a: vec3<f32>) -> vec3<f32> {
-    return vec3(tg_flush(a.x), tg_flush(a.y), tg_flush(a.z));
-}
-
 fn tg_middle(a: vec3<f32>, b: vec3<f32>) -> vec3<f32> {
     return tg_mul3(tg_add3(a, b), 0.5);
 }
@@ -101,4 +85,22 @@ fn tg_rescale(direction: vec3<f32>) -> vec3<f32> {
     let v = tg_flush3(direction);
     let exponent = max(max(tg_magnitude(v.x), tg_magnitude(v.y)), tg_magnitude(v.z)) >> 23u;
     return tg_flush3(tg_mul3(v, bitcast<f32>((254u - exponent) << 23u)));
+}
+
+// The rest is the shader's own.
+
+fn tg_add3(a: vec3<f32>, b: vec3<f32>) -> vec3<f32> {
+    return vec3(tg_add(a.x, b.x), tg_add(a.y, b.y), tg_add(a.z, b.z));
+}
+
+fn tg_sub3(a: vec3<f32>, b: vec3<f32>) -> vec3<f32> {
+    return vec3(tg_sub(a.x, b.x), tg_sub(a.y, b.y), tg_sub(a.z, b.z));
+}
+
+fn tg_mul3(a: vec3<f32>, factor: f32) -> vec3<f32> {
+    return vec3(tg_mul(a.x, factor), tg_mul(a.y, factor), tg_mul(a.z, factor));
+}
+
+fn tg_flush3(a: vec3<f32>) -> vec3<f32> {
+    return vec3(tg_flush(a.x), tg_flush(a.y), tg_flush(a.z));
 }

@@ -60,6 +60,8 @@ fn tg_wide_dot(a: TgWide, b: TgWide) -> f32 {
     return tg_flush(tg_add(total[0], total[1]));
 }
 
+// The rest is the shader's own.
+
 // Adds a * b to a sum and to what rounding has taken from it.
 fn tg_accumulate(total: vec2<f32>, a: f32, b: f32) -> vec2<f32> {
     let product = tg_mul(a, b);

@@ -5,6 +5,7 @@ mod error;
 mod finish;
 pub(crate) mod huge_pages;
 mod lock;
+mod prefetch;
 mod random;
 mod range;
 
@@ -13,6 +14,7 @@ pub(crate) use error::Detail;
 pub use error::{Error, ErrorKind, Result};
 pub(crate) use finish::finish;
 pub(crate) use lock::{exclusive, into_inner, lock};
+pub(crate) use prefetch::prefetch_line;
 pub(crate) use random::Random;
 pub use range::MAX_MAGNITUDE;
 pub(crate) use range::{TINY, check_values, flush, is_in_range, is_radius};

@@ -1,6 +1,7 @@
 //! Sifts out the short sweeps that stay well above a grid, as most of a walker's do.
 
-use super::grid_casts::BLOCK;
+use super::lines::BLOCK;
+use super::slices::Sightings;
 use crate::base::TINY;
 use crate::kernel::arithmetic::half_to_the;
 use crate::kernel::bearing::zone;
@@ -10,7 +11,7 @@ use crate::kernel::headroom::has_headroom;
 use crate::kernel::lanes::{Kernel, Lanes, MAX_WIDTH, Mask};
 use crate::kernel::search::Tree;
 use crate::kernel::vector::Vector;
-use crate::query::{Hit, NoHit, Segment, Sightings};
+use crate::query::{Hit, NoHit, Segment};
 
 /// Answers those, and has `cast` answer the rest.
 pub(super) fn sift(

@@ -1,14 +1,13 @@
 //! Feeds batches of segments through the cast kernel.
 
+use super::Cpu;
 use super::aloft::sift;
 use super::grid_casts::across_grid;
-use super::{Cpu, Split};
+use super::slices::Sightings;
 use crate::cpu::{AnyTree, Scene};
 use crate::kernel::cast::cast;
 use crate::kernel::lanes::{Isa, Kernel, Lanes};
-use crate::query::{Casts, Hit, Segment, Sightings};
-
-const GRAIN: usize = 512;
+use crate::query::{Hit, Segment};
 
 /// Fewer casts than this would leave most lanes of the march empty.
 const FEWEST_MARCHED: usize = 16;
@@ -20,9 +19,9 @@ impl Cpu {
         hit
     }
 
-    pub fn casts(self, scene: &Scene, casts: Casts) {
+    pub(super) fn casts(self, scene: &Scene, segments: &[Segment], mut answers: Sightings) {
         let tree = scene.tree(self.isa);
-        self.for_each(casts, GRAIN, |Casts { segments, mut answers }| match &tree {
+        match &tree {
             AnyTree::Grid(grid)
                 if self.marches(segments) && segments.iter().all(|segment| segment.radius > 0.0) =>
             {
@@ -31,7 +30,7 @@ impl Cpu {
                 });
             }
             _ => self.cast_all(scene, &tree, segments, answers),
-        });
+        }
     }
 
     /// Scalar code keeps to the walk, and so is a witness to the march.
@@ -72,20 +71,5 @@ impl Kernel for OneCast<'_> {
             AnyTree::Mesh(tree) => cast(tree, self.segment, self.any),
         };
         *self.hit = impact.map_or_else(Hit::from, Hit::from);
-    }
-}
-
-impl Split for Casts<'_> {
-    fn items(&self) -> usize {
-        self.segments.len()
-    }
-
-    fn split_at(self, middle: usize) -> (Self, Self) {
-        let [earlier, later] = match self.answers {
-            Sightings::Hits(hits) => <[_; 2]>::from(hits.split_at_mut(middle)).map(Sightings::Hits),
-            Sightings::AreClear(clear) => <[_; 2]>::from(clear.split_at_mut(middle)).map(Sightings::AreClear),
-        };
-        let segments = self.segments.split_at(middle);
-        (Self { segments: segments.0, answers: earlier }, Self { segments: segments.1, answers: later })
     }
 }

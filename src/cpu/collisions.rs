@@ -1,7 +1,8 @@
 //! Feeds batches of particles through the collision kernels.
 
+use super::Cpu;
 use super::grid_particles::over_grid;
-use super::{Cpu, Split};
+use super::slices::Swarm;
 use crate::cpu::{AnyTree, Poses};
 use crate::kernel::carry::Moving;
 use crate::kernel::collide::collide;
@@ -9,35 +10,30 @@ use crate::kernel::glide::{Glider, glide};
 use crate::kernel::lanes::Isa;
 use crate::kernel::step::{Outcome, Watch};
 use crate::kernel::vector::Vector;
-use crate::query::{Collision, Particle, Swarm, Touch};
-
-const GRAIN: usize = 2048;
+use crate::query::{Collision, Particle, Touch};
 
 impl Cpu {
     /// Returns how many were crushed.
-    pub fn collisions(self, poses: Poses, swarm: Swarm, rule: Collision) -> u64 {
+    pub(super) fn collisions(self, poses: Poses, mut swarm: Swarm, rule: Collision) -> u64 {
         let trees = Trees::new(self.isa, poses);
-        let run = |mut swarm: Swarm| {
-            let mut crushed = 0;
-            let mut finish = |index, swarm: &mut Swarm, is_gliding| {
-                let rule = swarm.rule_of(index, rule);
-                let outcome = trees.step(&swarm.particles[index], rule, is_gliding, &mut |_, _| ());
-                let touch = Outcome::apply(outcome, &mut swarm.particles[index], rule);
-                crushed += u64::from(touch.is_crushed());
-                swarm.tell(index, touch);
-            };
-            match &trees.now {
-                // Scalar code takes no short cut, and so is a witness to them.
-                AnyTree::Grid(tree) if self.isa != Isa::SCALAR => {
-                    over_grid(tree, poses.last, &mut swarm, rule, &mut |index, swarm| {
-                        finish(index, swarm, false)
-                    });
-                }
-                _ => (0..swarm.items()).for_each(|index| finish(index, &mut swarm, true)),
-            }
-            crushed
+        let mut crushed = 0;
+        let mut finish = |index, swarm: &mut Swarm, is_gliding| {
+            let rule = swarm.rule_of(index, rule);
+            let outcome = trees.step(&swarm.particles[index], rule, is_gliding, &mut |_, _| ());
+            let touch = Outcome::apply(outcome, &mut swarm.particles[index], rule);
+            crushed += u64::from(touch.is_crushed());
+            swarm.tell(index, touch);
         };
-        self.reduce(swarm, GRAIN, &run, &|a, b| a + b)
+        match &trees.now {
+            // Scalar code takes no short cut, and so is a witness to them.
+            AnyTree::Grid(tree) if self.isa != Isa::SCALAR => {
+                over_grid(tree, poses.last, &mut swarm, rule, &mut |index, swarm| {
+                    finish(index, swarm, false)
+                });
+            }
+            _ => (0..swarm.particles.len()).for_each(|index| finish(index, &mut swarm, true)),
+        }
+        crushed
     }
 
     /// `watch` sees the way that it takes, for verification.
@@ -87,21 +83,5 @@ impl<'a> Trees<'a> {
                 }
             }
         }
-    }
-}
-
-impl Split for Swarm<'_> {
-    fn items(&self) -> usize {
-        self.particles.len()
-    }
-
-    fn split_at(self, middle: usize) -> (Self, Self) {
-        let particles = self.particles.split_at_mut(middle);
-        let radii = self.radii.map(|radii| radii.split_at(middle)).unzip();
-        let touches = self.touches.map(|touches| touches.split_at_mut(middle)).unzip();
-        (
-            Self { particles: particles.0, radii: radii.0, touches: touches.0 },
-            Self { particles: particles.1, radii: radii.1, touches: touches.1 },
-        )
     }
 }

@@ -4,7 +4,9 @@
 //! that is not vertical, whose ends are plainly off the ground. Whatever is not ordinary is handed back.
 
 use super::grid_sweeps::Sweeps;
+use super::lines::{BLOCK, Each, Lines};
 use super::march::{self, Flock, Paths, Watcher};
+use super::slices::Sightings;
 use crate::base::{MAX_MAGNITUDE, TINY};
 use crate::kernel::arithmetic::flush;
 use crate::kernel::cast::{
@@ -18,10 +20,7 @@ use crate::kernel::ray::Line;
 use crate::kernel::search::{NOWHERE, Tree, lanes_of};
 use crate::kernel::sweep::FAR;
 use crate::kernel::vector::{Vector, area_normal, each_axis, rise};
-use crate::query::{Hit, Impact, NoHit, Segment, Sightings};
-
-/// Many more than march at once, so that the flock is seldom thin.
-pub(super) const BLOCK: usize = 512;
+use crate::query::{Hit, Impact, NoHit, Segment};
 
 /// Room for what one advance of the flock can add, and for enough before it to fill some vectors.
 const CANDIDATES: usize = march::ROOM + 4 * MAX_WIDTH;
@@ -30,29 +29,6 @@ const CANDIDATES: usize = march::ROOM + 4 * MAX_WIDTH;
 const HANDED_BACK: f32 = -1.0;
 const STARTS_INSIDE: f32 = -2.0;
 const TO_SWEEP: f32 = -3.0;
-
-type Each<T = f32> = [T; BLOCK];
-
-/// The paths of a block of casts.
-pub(super) struct Lines {
-    starts: [Each; 3],
-    headings: [Each; 3],
-    scales: Each,
-    radii: Each,
-    bounds: Each,
-}
-
-impl Lines {
-    /// The lines with these numbers, their radii, and the s at which they end.
-    #[inline(always)]
-    pub fn gather<L: Lanes>(&self, numbers: L::Int) -> (Line<L>, L, L) {
-        let start = each_axis!(k => L::gather(&self.starts[k], numbers));
-        let heading = each_axis!(k => L::gather(&self.headings[k], numbers));
-        let (scale, zero) = (L::gather(&self.scales, numbers), L::splat(0.0));
-        let line = Line { start, heading, lift: zero, scale, length: zero };
-        (line, L::gather(&self.radii, numbers), L::gather(&self.bounds, numbers))
-    }
-}
 
 /// A block of casts and the best triangle of each.
 struct Block {
@@ -96,7 +72,7 @@ pub(super) fn across_grid(
                 (TO_SWEEP, _) => {}
                 (STARTS_INSIDE, answers) => answers.set(index, NoHit::StartsInside.into()),
                 (key, answers) if key == HANDED_BACK || horizon < key => handed_back(index, answers),
-                (key, Sightings::AreClear(are_clear)) => are_clear[index] = key == NOWHERE,
+                (key, Sightings::AreClear(are_clear)) => are_clear[index] = (key == NOWHERE).into(),
                 (_, Sightings::Hits(_)) => {}
             }
         }

@@ -1,12 +1,13 @@
 //! Contacts of points on a grid, with one in each lane. This is [`drop`](crate::kernel::drop::drop) for radius 0.
 
+use super::slices::Positions;
 use crate::kernel::drop::ceiling;
 use crate::kernel::grid::{self, Grid, Place};
 use crate::kernel::grid_normal;
 use crate::kernel::grid_tree::{triangle_index, wound};
 use crate::kernel::lanes::{Ints, Kernel, Lanes, MAX_WIDTH, Mask};
 use crate::kernel::vector::Vector;
-use crate::query::{Contact, Height, Miss, Positions, Probe};
+use crate::query::{Contact, Height, Miss, Probe};
 
 /// The cells of this many vectors are loaded before any is finished, so that their cache misses overlap.
 const BLOCK: usize = 4;

@@ -3,6 +3,7 @@
 //! Most touch nothing, and a cheap cull passes over those. The rest are packed into full vectors to
 //! [`glide`], and what that leaves is handed back.
 
+use super::slices::Swarm;
 use crate::cpu::{AnyTree, LastPose};
 use crate::index::Skyline;
 use crate::kernel::arithmetic::half_to_the;
@@ -16,7 +17,7 @@ use crate::kernel::lanes::{Ints, Kernel, Lanes, MAX_WIDTH, Mask, prefetch};
 use crate::kernel::search::{Tree, lanes_of};
 use crate::kernel::step::Outcome;
 use crate::kernel::vector::Vector;
-use crate::query::{Collision, NO_WATER, Particle, Swarm, Touch};
+use crate::query::{Collision, NO_WATER, Particle, Touch};
 
 /// So few that their cells are still in the cache when they glide.
 const BLOCK: usize = 256;

@@ -3,7 +3,7 @@
 //! Such a sweep is near so few cells that it looks at all of them, with no tree. The exact test is dear, so it fills its
 //! vectors with triangles from different sweeps.
 
-use super::grid_casts::{BLOCK, Lines};
+use super::lines::{BLOCK, Lines};
 use crate::kernel::casting::{Casting, first_touch};
 use crate::kernel::grid::{self, Grid};
 use crate::kernel::grid_tree::{GridTree, emitted, half_of, triangle_index};

@@ -1,14 +1,11 @@
 //! Feeds batches of points through the grid kernel.
 
-use super::{Cpu, Split, height};
+use super::{Cpu, height};
 use crate::ground::Heightfield;
 use crate::kernel::grid::{self, Grid, Place};
 use crate::kernel::grid_normal;
 use crate::kernel::lanes::{Isa, Kernel, Lanes, MAX_WIDTH, Mask, prefetch};
-use crate::query::{Batch, Height};
-
-/// Fewer points than this are done before another thread has woken.
-const GRAIN: usize = 16 * 1024;
+use crate::query::{Height, Normals};
 
 /// Fewer points than this are done before the vector loop has set itself up.
 const FEWEST_IN_VECTORS: usize = 8;
@@ -19,41 +16,59 @@ const BLOCK: usize = 4;
 /// Points and answers are prefetched this far ahead; random samples leave the hardware's prefetcher no room to.
 const AHEAD: usize = 256;
 
-impl Cpu {
-    pub fn heights(self, field: &Heightfield, batch: Batch) {
-        self.for_each(batch, GRAIN, |batch| {
-            if batch.normals.is_none() && (self.isa == Isa::SCALAR || batch.points.len() < FEWEST_IN_VECTORS)
-            {
-                return one_by_one(field, batch.points, batch.heights);
-            }
-            let (whole, rest) = batch.split_into_vectors();
-            self.whole_vectors(field, whole);
-            if !rest.points.is_empty() {
-                self.part_of_vector(field, rest);
-            }
-        });
-    }
+/// Which normals are wanted, and room for them.
+type Wanted<'a> = Option<(Normals, &'a mut [[f32; 3]])>;
 
-    fn whole_vectors(self, field: &Heightfield, batch: Batch) {
-        match field.is_mixed_and_holed() {
-            _ if batch.normals.is_some() => self.isa.run(Heights::<NORMALS> { field, batch }),
-            _ if field.samples.coding.is_some() => self.isa.run(Heights::<NARROW> { field, batch }),
-            (_, true) => self.isa.run(Heights::<HOLED> { field, batch }),
-            (true, false) => self.isa.run(Heights::<MIXED> { field, batch }),
-            (false, false) => self.isa.run(Heights::<PLAIN> { field, batch }),
+impl Cpu {
+    /// On this thread.
+    pub fn heights(self, field: &Heightfield, points: &[[f32; 2]], heights: &mut [Height], normals: Wanted) {
+        if normals.is_none() && (self.isa == Isa::SCALAR || points.len() < FEWEST_IN_VECTORS) {
+            return one_by_one(field, points, heights);
+        }
+        let whole = points.len() / MAX_WIDTH * MAX_WIDTH;
+        let (points, heights) = (points.split_at(whole), heights.split_at_mut(whole));
+        let halves = normals
+            .map(|(kind, normals)| <[_; 2]>::from(normals.split_at_mut(whole)).map(|half| (kind, half)));
+        let normals = halves.map(<(_, _)>::from).unzip();
+        self.whole_vectors(field, points.0, heights.0, normals.0);
+        if !points.1.is_empty() {
+            self.part_of_vector(field, points.1, heights.1, normals.1);
         }
     }
 
-    fn part_of_vector(self, field: &Heightfield, batch: Batch) {
-        let count = batch.points.len();
-        let mut points = [[0.0; 2]; MAX_WIDTH];
-        let (mut heights, mut normals) = ([Height::default(); MAX_WIDTH], [[0.0; 3]; MAX_WIDTH]);
-        points[..count].copy_from_slice(batch.points);
-        let padded_normals = batch.normals.as_ref().map(|(kind, _)| (*kind, &mut normals[..]));
-        self.whole_vectors(field, Batch { points: &points, heights: &mut heights, normals: padded_normals });
-        batch.heights.copy_from_slice(&heights[..count]);
-        if let Some((_, wanted)) = batch.normals {
-            wanted.copy_from_slice(&normals[..count]);
+    fn whole_vectors(
+        self,
+        field: &Heightfield,
+        points: &[[f32; 2]],
+        heights: &mut [Height],
+        normals: Wanted,
+    ) {
+        match field.is_mixed_and_holed() {
+            _ if normals.is_some() => self.isa.run(Heights::<NORMALS> { field, points, heights, normals }),
+            _ if field.samples.coding.is_some() => {
+                self.isa.run(Heights::<NARROW> { field, points, heights, normals })
+            }
+            (_, true) => self.isa.run(Heights::<HOLED> { field, points, heights, normals }),
+            (true, false) => self.isa.run(Heights::<MIXED> { field, points, heights, normals }),
+            (false, false) => self.isa.run(Heights::<PLAIN> { field, points, heights, normals }),
+        }
+    }
+
+    fn part_of_vector(
+        self,
+        field: &Heightfield,
+        points: &[[f32; 2]],
+        heights: &mut [Height],
+        normals: Wanted,
+    ) {
+        let (count, mut all_points) = (points.len(), [[0.0; 2]; MAX_WIDTH]);
+        let (mut all_heights, mut all_normals) = ([Height::default(); MAX_WIDTH], [[0.0; 3]; MAX_WIDTH]);
+        all_points[..count].copy_from_slice(points);
+        let padded = normals.as_ref().map(|(kind, _)| (*kind, &mut all_normals[..]));
+        self.whole_vectors(field, &all_points, &mut all_heights, padded);
+        heights.copy_from_slice(&all_heights[..count]);
+        if let Some((_, normals)) = normals {
+            normals.copy_from_slice(&all_normals[..count]);
         }
     }
 }
@@ -76,7 +91,9 @@ const NORMALS: u8 = 4;
 
 struct Heights<'a, const LOOP: u8> {
     field: &'a Heightfield,
-    batch: Batch<'a>,
+    points: &'a [[f32; 2]],
+    heights: &'a mut [Height],
+    normals: Wanted<'a>,
 }
 
 impl<const LOOP: u8> Kernel for Heights<'_, LOOP> {
@@ -84,7 +101,7 @@ impl<const LOOP: u8> Kernel for Heights<'_, LOOP> {
     fn run<L: Lanes>(self) {
         let coding = if LOOP >= NARROW { self.field.samples.coding } else { None };
         let grid = Grid { field: self.field, mixed: LOOP >= MIXED, holed: LOOP >= HOLED, coding };
-        let Batch { points, heights, mut normals } = self.batch;
+        let Self { points, heights, mut normals, .. } = self;
         let heights: &mut [f32] = bytemuck::must_cast_slice_mut(heights);
 
         let origin = Place { i: L::splat(0.0), j: L::splat(0.0), u: L::splat(0.0), v: L::splat(0.0) };
@@ -136,31 +153,5 @@ fn store_normals<L: Lanes>(normal: [L; 3], is_ground: L::Mask, to: &mut [[f32; 3
     }
     for (lane, normal) in to[..L::WIDTH].iter_mut().enumerate() {
         *normal = [components[0][lane], components[1][lane], components[2][lane]];
-    }
-}
-
-impl Batch<'_> {
-    fn split_into_vectors(self) -> (Self, Self) {
-        let whole = self.points.len() / MAX_WIDTH * MAX_WIDTH;
-        self.split_at(whole)
-    }
-}
-
-impl Split for Batch<'_> {
-    fn items(&self) -> usize {
-        self.points.len()
-    }
-
-    fn split_at(self, middle: usize) -> (Self, Self) {
-        let (earlier, later) = (self.points, self.heights).split_at(middle);
-        let normals = self.normals.map(|(kind, normals)| {
-            let (earlier, later) = normals.split_at_mut(middle);
-            ((kind, earlier), (kind, later))
-        });
-        let normals = normals.unzip();
-        (
-            Self { points: earlier.0, heights: earlier.1, normals: normals.0 },
-            Self { points: later.0, heights: later.1, normals: normals.1 },
-        )
     }
 }

@@ -4,6 +4,7 @@
 //! has asked the cache for what it will read. The last stage, the exact one, fills its vectors with triangles from
 //! different columns, so no lane is wasted.
 
+use super::slices::{Landings, Positions};
 use crate::index::{BORROWS, FAN};
 use crate::kernel::cover::may_cover;
 use crate::kernel::drop::{ceiling, drop, land};
@@ -11,7 +12,7 @@ use crate::kernel::lanes::{Ints, Kernel, Lanes, prefetch};
 use crate::kernel::mesh_tree::{Column, MeshTree, height_at};
 use crate::kernel::search::{Bracket, Found, Node, Search, Tree, lanes_of};
 use crate::kernel::vector::{Vector, each_axis};
-use crate::query::{Contact, Height, Landings, Positions, Probe};
+use crate::query::{Contact, Height, Probe};
 
 const BLOCK: usize = 128;
 

@@ -1,6 +1,7 @@
 //! Runs the kernels: at the widest vectors that the CPU has, on as many threads as pay.
 
 mod aloft;
+mod answer;
 mod casts;
 mod clamps;
 mod collisions;
@@ -10,6 +11,7 @@ mod grid_contacts;
 mod grid_particles;
 mod grid_sweeps;
 mod heights;
+mod lines;
 mod march;
 mod mesh_drops;
 mod one_height;
@@ -17,6 +19,7 @@ mod owners;
 mod quads;
 mod refine;
 mod scene;
+mod slices;
 mod threads;
 mod tiles;
 

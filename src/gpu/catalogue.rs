@@ -5,10 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Arithmetic;
-use super::pages::Paging;
-use super::shader::{Program, Sources};
+use super::paging::Paging;
+use super::program::{Program, Sources};
 use super::tests::unfenced;
-use crate::query::Entry;
 use crate::wgsl::Library;
 
 /// More pages than two only repeat the line that picks one.
@@ -34,12 +33,12 @@ fn programs() -> Vec<Program> {
         plain.chain(["refine", "limit", "triangles"].map(Sources::Refine)).map(Program::plain).collect();
     for paging in PAGINGS.map(Some) {
         all.push(Program { paging, ..Program::plain(Sources::Refit) });
-        for [is_mesh, is_in_place] in [[false, false], [false, true], [true, false], [true, true]] {
-            all.extend(Entry::ALL.map(|entry| Program {
-                sources: Sources::Queries { entry, is_mesh },
+        for is_in_place in [false, true] {
+            all.extend(Sources::all_queries().map(|sources| Program {
+                sources,
                 is_in_place,
                 paging,
-                last_paging: paging.filter(|_| entry == Entry::Carry),
+                last_paging: paging.filter(|_| matches!(sources, Sources::Queries { is_moving: true, .. })),
             }));
         }
     }
@@ -110,7 +109,7 @@ fn write_every_shader() {
             write(file_name("unfenced", program), program.source(unfenced()));
         }
     }
-    for (ground, library) in [("grid", Library::grid()), ("mesh", Library::mesh())] {
+    for (ground, library) in [("grid", Library::grid()), ("mesh", Library::mesh()), ("any", Library::any())] {
         for (arithmetic, library) in [("fenced", library), ("soft", library.with_soft_float())] {
             for (function, arguments) in CALLS {
                 write(

@@ -1,11 +1,11 @@
-//! One field of each item in a buffer that is the caller's.
+//! One field of each item in a buffer.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use wgpu::BufferUsages as Usage;
-
 use super::Gpu;
+use super::command::{Buffer, Command, Slice, Usage};
+use super::device::Limits;
 use super::download::{Download, Flight};
 use crate::base::{Count, Error, Result};
 
@@ -13,7 +13,7 @@ use crate::base::{Count, Error, Result};
 #[derive(Clone)]
 pub(crate) struct Field {
     pub name: &'static str,
-    pub buffer: wgpu::Buffer,
+    pub buffer: Buffer,
     pub offset: u64,
     pub stride: u64,
     pub width: u64,
@@ -25,12 +25,12 @@ impl Field {
     /// Without a stride they lie end to end, and without a length they fill the buffer.
     pub fn new(
         name: &'static str,
-        buffer: &wgpu::Buffer,
+        buffer: Buffer,
         [offset, width]: [u64; 2],
         stride: Option<u64>,
         len: Option<u32>,
     ) -> Result<Self> {
-        let (stride, size) = (stride.unwrap_or(width), buffer.size());
+        let (stride, size) = (stride.unwrap_or(width), buffer.size);
         let refused = |why: String| Err(Error::input(why).at(name));
         if !offset.is_multiple_of(4) || !stride.is_multiple_of(4) {
             return refused(format!(
@@ -54,18 +54,46 @@ impl Field {
                 Count(offset),
                 Count(len)
             )),
-            len => Ok(Self { name, buffer: buffer.clone(), offset, stride, width, len }),
+            len => Ok(Self { name, buffer, offset, stride, width, len }),
         }
     }
 
+    /// Records of some words, end to end from the start of a buffer of our own.
+    pub fn packed(buffer: &Buffer, words: usize, len: u32) -> Self {
+        let width = 4 * words as u64;
+        Self { name: "records", buffer: buffer.clone(), offset: 0, stride: width, width, len }
+    }
+
     pub fn require(&self, usage: Usage) -> Result<()> {
-        let missing = usage - self.buffer.usage();
-        match missing.iter_names().next() {
-            None => Ok(()),
-            Some((flag, _)) => {
-                Err(Error::input(format!("the buffer needs BufferUsages::{flag}")).at(self.name))
-            }
+        let flag = if usage == Usage::STORAGE { "STORAGE" } else { "COPY_SRC" };
+        match self.buffer.usage.has(usage) {
+            true => Ok(()),
+            false => Err(Error::input(format!("the buffer needs BufferUsages::{flag}")).at(self.name)),
         }
+    }
+
+    pub fn items(&self, items: Range<u32>) -> Self {
+        Self { offset: self.bytes(items.clone()).start, len: items.end - items.start, ..self.clone() }
+    }
+
+    /// Some of the words of each.
+    pub fn words(&self, first: usize, count: usize) -> Self {
+        Self { offset: self.offset + 4 * first as u64, width: 4 * count as u64, ..self.clone() }
+    }
+
+    pub fn slice(&self) -> Slice {
+        self.buffer.slice(self.bytes(0..self.len))
+    }
+
+    /// The least slice around it that can be bound.
+    pub(super) fn aligned(&self, limits: Limits) -> Slice {
+        let Range { start, end } = self.bytes(0..self.len);
+        self.buffer.slice(start - start % limits.binding_alignment..end)
+    }
+
+    /// Its place and its stride for a shader that binds a slice, in words.
+    pub(super) fn within(&self, slice: &Slice) -> [u32; 2] {
+        [self.offset - slice.bytes.start, self.stride].map(|bytes| (bytes / 4) as u32)
     }
 
     /// The bytes from the first of some items to the last.
@@ -97,12 +125,17 @@ impl Field {
     }
 
     /// Records a copy of the bytes from the first item to the last.
-    pub fn download(&self, gpu: &Arc<Gpu>, encoder: &mut wgpu::CommandEncoder) -> Result<Flight> {
-        let Range { start, end } = self.require(Usage::COPY_SRC).map(|()| self.bytes(0..self.len))?;
+    pub fn download(&self, gpu: &Arc<Gpu>, commands: &mut Vec<Command>) -> Result<Flight> {
+        let from = self.require(Usage::COPY_SRC).map(|()| self.slice())?;
         let to =
-            gpu.guarded(|| Ok(gpu.buffer("download", end - start, Usage::MAP_READ | Usage::COPY_DST)))?;
-        let download =
-            (start < end).then(|| Download::record(encoder, &self.buffer, start, &to, end - start));
+            gpu.buffer("download", from.bytes.end - from.bytes.start, Usage::MAP_READ | Usage::COPY_DST)?;
+        let download = (to.size > 0).then(|| Download::record(commands, from, &to));
         Ok(Flight::new(gpu, download.into_iter().collect(), Vec::new()))
+    }
+
+    /// Whether some words are as many as its download has.
+    pub fn is_all_of(&self, words: &[u32]) -> bool {
+        let bytes = self.bytes(0..self.len);
+        4 * words.len() as u64 == bytes.end - bytes.start
     }
 }

@@ -1,36 +1,46 @@
-//! Runs the shaders through wgpu.
+//! The GPU's work, as plain data. Only the driver names wgpu.
 
-mod adapter;
-mod buffers;
+#![cfg_attr(not(feature = "wgpu_31"), allow(dead_code, unused_imports, reason = "nothing records a pass"))]
+
 #[cfg(all(test, feature = "wgpu_31"))]
 mod catalogue;
+mod command;
+mod context;
+mod copy;
 mod device;
-mod dispatch;
 mod download;
-#[cfg(feature = "wgpu_31")]
+#[cfg_attr(not(feature = "gpu"), path = "no_driver.rs")]
+pub(crate) mod driver;
 mod field;
 mod ground;
 mod mover;
+mod options;
 mod pages;
-#[cfg(feature = "wgpu_31")]
-mod recorded;
-#[cfg(feature = "wgpu_31")]
-mod recorded_refine;
+mod paging;
+mod pass;
+mod pool;
+mod program;
 mod refine;
+mod refine_pass;
 mod self_test;
-mod shader;
 pub(crate) mod shaders;
 mod staging;
-#[cfg(test)]
+mod task;
+#[cfg(all(test, feature = "gpu"))]
 mod tests;
-mod turn;
+mod wiring;
 
-pub(crate) use adapter::Adapter;
-pub(crate) use device::Gpu;
+pub(crate) use command::{Buffer, Command, Usage};
+pub(crate) use context::Gpu;
 pub(crate) use download::Flight;
+pub(crate) use driver::Adapter;
+pub(crate) use field::Field;
 pub(crate) use ground::ResidentGround;
 pub(crate) use mover::Mover;
-pub(crate) use refine::ResidentPlan;
-pub(crate) use shader::Arithmetic;
-#[cfg(feature = "wgpu_31")]
-pub(crate) use {field::Field, recorded::Amount, recorded::Recorded, recorded_refine::RecordedRefine};
+pub(crate) use options::status_word;
+pub(crate) use pass::{Amount, BoundPass};
+pub(crate) use program::Arithmetic;
+pub(crate) use refine::{Refined, ResidentPlan};
+pub(crate) use refine_pass::refinement;
+pub(crate) use task::Task;
+pub(crate) use wiring::{Part, Wiring};

@@ -1,8 +1,7 @@
 //! Moves a resident mesh: refines its cage if it has one, and refits its hierarchy, all on the GPU.
 
-use super::dispatch::Dispatch;
-use super::shader::{Program, Sources};
-use super::turn::Buffer;
+use super::command::{Buffer, Dispatch};
+use super::program::{Program, Sources};
 use super::{Gpu, ResidentGround, ResidentPlan};
 use crate::base::{Error, Result};
 use crate::cpu::{AnyTree, Scene};
@@ -40,8 +39,8 @@ impl Mover {
         let program = Program { paging: Some(ground.pages.paging), ..Program::plain(Sources::Refit) };
         let level = |level: u32| {
             let count = tree.bvh.leaves.len().div_ceil(FAN.pow(level)) as u32;
-            let own = [gpu.filled("parameters", &[count, level])?, positions.clone(), vertices.clone()];
-            Dispatch::new(gpu, program, &[&own, &ground.pages.buffers], count)
+            let own = [&gpu.filled("parameters", &[count, level])?, &positions, &vertices].map(Buffer::whole);
+            gpu.dispatch(program, &[&own, &ground.slices()], count)
         };
         let levels = (0..tree.bvh.starts.len() as u32).map(level).collect::<Result<_>>()?;
         Ok(Self { plan, positions, levels, ground: ground.clone() })
@@ -57,10 +56,6 @@ impl Mover {
         if let Some(plan) = &mut self.plan {
             return plan.submit_before(gpu, positions, false, &self.levels).map(drop);
         }
-        gpu.guarded(|| {
-            gpu.queue.write_buffer(&self.positions, 0, bytemuck::must_cast_slice(positions));
-            gpu.run(&self.levels);
-            Ok(())
-        })
+        gpu.run(Some((&self.positions, bytemuck::must_cast_slice(positions))), &self.levels)
     }
 }

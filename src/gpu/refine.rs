@@ -1,19 +1,13 @@
 //! A subdivision plan that stays on the GPU. All its levels run in one submission, with no read-back between them.
 
-use wgpu::BufferUsages as Usage;
-
 use super::Gpu;
-use super::dispatch::Dispatch;
-use super::download::Download;
-use super::shader::{Program, Sources};
-use super::turn::Buffer;
+use super::command::{Buffer, Dispatch};
+use super::download::Reader;
+use super::program::{Program, Sources};
 use crate::base::Result;
 use crate::ground::cage::{Plan, Step};
 
 const POINT_BYTES: u64 = size_of::<[f32; 3]>() as u64;
-
-/// Read-backs go through a buffer of at most this size.
-const DOWNLOAD_BYTES: u64 = 64 << 20;
 
 /// The words of `refine.wgsl`'s `Parameters` from `inputs` on.
 type StepWords = [u32; 11];
@@ -24,8 +18,7 @@ pub(crate) struct ResidentPlan {
     words: Vec<StepWords>,
     outputs: u64,
     frame: Option<Frame>,
-    download: Option<Buffer>,
-    #[cfg_attr(not(feature = "wgpu_31"), allow(dead_code))]
+    pub reader: Reader,
     triangles: Option<Buffer>,
 }
 
@@ -70,7 +63,7 @@ impl ResidentPlan {
         gpu.check_binding(outputs * POINT_BYTES, "the refined positions")?;
         gpu.check_binding(4 * tables.len() as u64, "the cage's tables")?;
         let tables = gpu.filled("tables", &tables)?;
-        Ok(Self { tables, words, outputs, frame: None, download: None, triangles: None })
+        Ok(Self { tables, words, outputs, frame: None, reader: Reader::default(), triangles: None })
     }
 
     /// Refines whole poses and reads them back. With `normals`, they go on to the limit.
@@ -82,14 +75,15 @@ impl ResidentPlan {
         mut normals: Option<&mut [[f32; 3]]>,
     ) -> Result<()> {
         let (inputs, outputs) = (self.words[0][0] as usize, self.outputs as usize);
-        let at_once = (gpu.max_binding() / (self.outputs * POINT_BYTES)).max(1) as usize;
+        let at_once = (gpu.limits.binding_bytes / (self.outputs * POINT_BYTES)).max(1) as usize;
         for (first, cages) in (0..).step_by(at_once).zip(cages.chunks(at_once * inputs)) {
             let refined = self.submit(gpu, cages, normals.is_some())?;
             let range = first * outputs..(first + cages.len() / inputs) * outputs;
-            self.read(gpu, &refined.positions, bytemuck::must_cast_slice_mut(&mut positions[range.clone()]))
+            self.reader
+                .read(gpu, &refined.positions, bytemuck::must_cast_slice_mut(&mut positions[range.clone()]))
                 .await?;
             if let Some((buffer, normals)) = refined.normals.zip(normals.as_mut()) {
-                self.read(gpu, &buffer, bytemuck::must_cast_slice_mut(&mut normals[range])).await?;
+                self.reader.read(gpu, &buffer, bytemuck::must_cast_slice_mut(&mut normals[range])).await?;
             }
         }
         Ok(())
@@ -109,13 +103,9 @@ impl ResidentPlan {
         then: &[Dispatch],
     ) -> Result<Refined> {
         let refined = self.prepare(gpu, cages.len() / self.words[0][0] as usize, to_limit)?;
-        gpu.guarded(|| {
-            if let Some(frame) = &self.frame {
-                gpu.queue.write_buffer(&refined.cages, 0, bytemuck::must_cast_slice(cages));
-                gpu.run(frame.passes[..self.passes(to_limit)].iter().chain(then));
-            }
-            Ok(refined)
-        })
+        let passes = self.frame.iter().flat_map(|frame| &frame.passes[..self.passes(to_limit)]);
+        gpu.run(Some((&refined.cages, bytemuck::must_cast_slice(cages))), passes.chain(then))
+            .map(|()| refined)
     }
 
     fn passes(&self, to_limit: bool) -> usize {
@@ -160,13 +150,11 @@ impl ResidentPlan {
     }
 
     /// The passes that have been prepared.
-    #[cfg(feature = "wgpu_31")]
     pub(super) fn into_passes(self) -> Vec<Dispatch> {
         self.frame.map(|frame| frame.passes).unwrap_or_default()
     }
 
     /// Six indices for each quad, derived on the GPU when first asked for.
-    #[cfg(feature = "wgpu_31")]
     pub fn triangles(&mut self, gpu: &Gpu, quads: usize) -> Result<Buffer> {
         if let Some(triangles) = &self.triangles {
             return Ok(triangles.clone());
@@ -176,10 +164,7 @@ impl ResidentPlan {
         let triangles = gpu.output("triangles", bytes)?;
         let dispatch =
             self.dispatch(gpu, "triangles", &self.words[self.words.len() - 1], quads as u32, [&triangles])?;
-        gpu.guarded(|| {
-            gpu.run(&[dispatch]);
-            Ok(())
-        })?;
+        gpu.run(None, [&dispatch])?;
         Ok(self.triangles.insert(triangles).clone())
     }
 
@@ -191,30 +176,9 @@ impl ResidentPlan {
         count: u32,
         buffers: impl IntoIterator<Item = &'a Buffer>,
     ) -> Result<Dispatch> {
-        let mut all =
-            vec![gpu.filled("parameters", &[&[0, count], &words[..]].concat())?, self.tables.clone()];
-        all.extend(buffers.into_iter().cloned());
-        Dispatch::new(gpu, Program::plain(Sources::Refine(entry)), &[&all], count)
-    }
-
-    /// Fills `to` from the start of a buffer.
-    pub async fn read(&mut self, gpu: &Gpu, from: &Buffer, to: &mut [u8]) -> Result<()> {
-        let size = (to.len() as u64).clamp(4, DOWNLOAD_BYTES);
-        let download = match self.download.take() {
-            Some(download) if download.size() >= size => download,
-            _ => gpu.guarded(|| Ok(gpu.buffer("download", size, Usage::MAP_READ | Usage::COPY_DST)))?,
-        };
-        for (offset, to) in (0..).step_by(size as usize).zip(to.chunks_mut(size as usize)) {
-            let pending = gpu.guarded(|| {
-                let mut encoder = gpu.device.create_command_encoder(&Default::default());
-                let mut pending = Download::record(&mut encoder, from, offset, &download, to.len() as u64);
-                pending.submission = gpu.queue.submit([encoder.finish()]);
-                Ok(pending)
-            })?;
-            pending.arrival(gpu).await?;
-            pending.read(gpu, |words| to.copy_from_slice(bytemuck::must_cast_slice(words)))?;
-        }
-        self.download = Some(download);
-        Ok(())
+        let parameters = gpu.filled("parameters", &[&[0, count], &words[..]].concat())?;
+        let mut all = vec![parameters.whole(), self.tables.whole()];
+        all.extend(buffers.into_iter().map(Buffer::whole));
+        gpu.dispatch(Program::plain(Sources::Refine(entry)), &[&all], count)
     }
 }

@@ -5,45 +5,75 @@
 
 use std::fmt::Debug;
 
-use super::download::CAN_BLOCK;
-use super::shader::{Arithmetic, Program, Sources};
-use super::staging::Stream;
-use super::{Gpu, ResidentGround, ResidentPlan};
-use crate::base::{Error, ErrorKind, Random, Result, flush, lock};
+use bytemuck::Pod;
+
+use super::command::Buffer;
+use super::device::{CAN_BLOCK, Device, WORKGROUP};
+use super::download::Reader;
+use super::driver::Adapter;
+use super::program::{Arithmetic, Program, Sources};
+use super::shaders::awkward;
+use super::{Gpu, ResidentGround, ResidentPlan, Task};
+use crate::base::{Error, ErrorKind, Random, Result, finish, flush, lock};
 use crate::cpu::{Cpu, LastPose, Poses};
-use crate::gpu::shaders::awkward;
 use crate::ground::cage::{Cage, Plan};
 use crate::query::{
-    Casts, Collision, Collisions, Contact, Drops, Entry, Height, Hit, Landings, Normals, Options, Particle,
-    Positions, Probe, Segment, Sightings,
+    Collision, Column, Contact, Height, Hit, Normals, Particle, Probe, Query, Question, Search, Segment,
+    Touch,
 };
 
 const CASES: usize = 2048;
 
+/// Parameters, queries and answers, and the ground in two poses.
+const FEWEST_STORAGE_BUFFERS: u32 = 5;
+
 const AT_OPENING: [Sources; 3] = [
     Sources::Operations,
-    Sources::Queries { entry: Entry::Heights, is_mesh: false },
+    Sources::Queries { search: Search::Heights, is_mesh: false, is_moving: false },
     Sources::Refine("refine"),
 ];
 
+impl Task {
+    /// Its shader takes the self-test now, unless it has passed.
+    pub fn new(gpu: &Gpu, ground: ResidentGround, question: Question) -> Result<Self> {
+        finish(gpu.prove(ground.program(question.search(), false).sources))?;
+        Ok(Self::unproven(gpu, ground, question))
+    }
+}
+
 impl Gpu {
+    /// Opens the adapter with `arithmetic`, or with soft-float if that fails the self-test.
+    pub async fn open(adapter: &Adapter, arithmetic: Arithmetic) -> Result<Self> {
+        let tested = async { Self::untested(adapter.open().await?, arithmetic).tested().await };
+        tested.await.map_err(|error| error.at(&adapter.about().name))
+    }
+
+    /// The same for a device that the caller has opened.
+    pub async fn adopt(device: Box<dyn Device>) -> Result<Self> {
+        let (name, limits) = (device.about().name.clone(), device.limits());
+        if limits.storage_buffers < FEWEST_STORAGE_BUFFERS || limits.invocations < WORKGROUP {
+            let message = format!(
+                "its limits must allow {FEWEST_STORAGE_BUFFERS} storage buffers and compute workgroups of {WORKGROUP}"
+            );
+            return Err(Error::new(ErrorKind::NoAdapter, message).at(name));
+        }
+        Self::untested(device, Arithmetic::FENCED).tested().await.map_err(|error| error.at(name))
+    }
+
     /// A browser cannot wait for a test in the middle of a call, so there all are taken now.
     pub(super) async fn tested(self) -> Result<Self> {
         *lock(&self.proven) = Some(Vec::new());
-        let all = Entry::ALL
-            .into_iter()
-            .flat_map(|entry| [false, true].map(|is_mesh| Sources::Queries { entry, is_mesh }));
-        for sources in AT_OPENING.into_iter().chain(all.filter(|_| !CAN_BLOCK)) {
-            self.prove(Program::plain(sources)).await?;
+        for sources in AT_OPENING.into_iter().chain(Sources::all_queries().filter(|_| !CAN_BLOCK)) {
+            self.prove(sources).await?;
         }
         Ok(self)
     }
 
     /// Tests a program unless it has passed. If it fails, the whole device goes over to integer arithmetic.
-    pub(super) async fn prove(&self, program: Program) -> Result<()> {
+    pub(super) async fn prove(&self, sources: Sources) -> Result<()> {
         let is_untested =
             |sources: &Sources| lock(&self.proven).as_ref().is_some_and(|proven| !proven.contains(sources));
-        let mut untested = Vec::from_iter(Some(program.sources).filter(is_untested));
+        let mut untested = Vec::from_iter(Some(sources).filter(is_untested));
         while let Some(next) = untested.pop() {
             let arithmetic = self.arithmetic();
             match first_difference(self, next).await? {
@@ -69,32 +99,29 @@ impl Gpu {
 /// Describes the first result that is not the CPU's.
 async fn first_difference(gpu: &Gpu, sources: Sources) -> Result<Option<String>> {
     match sources {
-        Sources::Queries { entry: Entry::Collide, is_mesh } => {
-            difference_in_collisions(gpu, is_mesh, false).await
+        Sources::Queries { search: Search::Collide, is_mesh, is_moving } => {
+            difference_in_collisions(gpu, is_mesh, is_moving).await
         }
-        Sources::Queries { entry: Entry::Carry, is_mesh } => {
-            difference_in_collisions(gpu, is_mesh, true).await
-        }
-        Sources::Queries { entry, is_mesh } => difference_in_queries(gpu, entry, is_mesh).await,
+        Sources::Queries { search, is_mesh, .. } => difference_in_queries(gpu, search, is_mesh).await,
         Sources::Refine(_) => difference_in_subdivision(gpu).await,
         _ => difference_in_operations(gpu, CASES).await,
     }
 }
 
 pub(super) async fn difference_in_operations(gpu: &Gpu, cases: usize) -> Result<Option<String>> {
-    let (operands, mut found) = (awkward::operands(cases), Vec::<[f32; 6]>::new());
-    let stream = Stream {
-        pipeline: gpu.pipeline(Program::plain(Sources::Operations))?,
-        ground: None,
-        options: Options::default(),
-        query_words: 4,
-        answer_words: 6,
-        is_in_place: false,
-        most_at_once: u64::MAX,
-    };
-    let mut flying = gpu.streaming(&stream, cases);
-    while let Some((_, landed)) = flying.next(bytemuck::must_cast_slice(&operands)).await? {
-        landed.read(|words| found.extend_from_slice(bytemuck::cast_slice(words)))?;
+    let (operands, mut found, mut reader) =
+        (awkward::operands(cases), vec![[0f32; 6]; cases], Reader::default());
+    let most =
+        (gpu.limits.binding_bytes / size_of::<[f32; 6]>() as u64).min(gpu.limits.row()).max(1) as usize;
+    for (operands, found) in operands.chunks(most).zip(found.chunks_mut(most)) {
+        let (count, answers) = (operands.len() as u32, gpu.output("answers", size_of_val(found) as u64)?);
+        let (parameters, operands) = (
+            gpu.filled("parameters", &[0, count])?,
+            gpu.filled("operands", bytemuck::must_cast_slice(operands))?,
+        );
+        let slices = [&parameters, &answers, &operands].map(Buffer::whole);
+        gpu.run(None, [&gpu.dispatch(Program::plain(Sources::Operations), &[&slices], count)?])?;
+        reader.read(gpu, &answers, bytemuck::must_cast_slice_mut(found)).await?;
     }
     Ok(operands.into_iter().zip(found).find_map(|(operands, found)| {
         let expected = awkward::operations(operands);
@@ -104,37 +131,42 @@ pub(super) async fn difference_in_operations(gpu: &Gpu, cases: usize) -> Result<
     }))
 }
 
-async fn difference_in_queries(gpu: &Gpu, entry: Entry, is_mesh: bool) -> Result<Option<String>> {
-    let (scene, segments) = awkward::queries(is_mesh, entry == Entry::Sweeps, CASES);
+/// Returns the items that are unfinished.
+async fn ask(
+    gpu: &Gpu,
+    ground: &ResidentGround,
+    question: Question,
+    columns: [Column<'_>; 3],
+) -> Result<Vec<usize>> {
+    let task = Task::unproven(gpu, ground.clone(), question);
+    Ok(task.answer(gpu, &mut Query::new(question, columns)).await?.unfinished)
+}
+
+async fn difference_in_queries(gpu: &Gpu, search: Search, is_mesh: bool) -> Result<Option<String>> {
+    let (scene, segments) = awkward::queries(is_mesh, search == Search::Sweeps, CASES);
     let (cpu, ground) = (Cpu::best().single_threaded(), ResidentGround::new(gpu, &scene, true)?);
-    if matches!(entry, Entry::Rays | Entry::Sweeps) {
+    if matches!(search, Search::Rays | Search::Sweeps) {
+        let question = Question::Cast { may_have_radii: search == Search::Sweeps, has_details: true };
         let mut hits = vec![Hit::default(); CASES];
-        let unfinished = ground
-            .run_unproven(gpu, &mut Casts { segments: &segments, answers: Sightings::Hits(&mut hits) }, CASES)
-            .await?;
+        let columns = [Column::of(&segments), Column::of_mut(&mut hits), Column::none()];
+        let unfinished = ask(gpu, &ground, question, columns).await?;
         return Ok(first_unequal(&segments, &unfinished, |k| {
             [hits[k], cpu.cast_one(&scene, &segments[k], true)]
         }));
     }
 
-    let mut difference = None;
+    let (positions, mut difference) = (Vec::from_iter(segments.iter().map(|path| path.start)), None);
     for probe in [Probe::topmost(), Probe::step(0.1).with_normals(Normals::Smooth)] {
-        let (probe, positions) = (
-            probe.with_radius(if entry == Entry::Spheres { 0.4 } else { 0.0 }),
-            segments.iter().map(|path| path.start),
-        );
-        let (positions, mut heights, mut contacts) =
-            (Vec::from_iter(positions), vec![Height::default(); CASES], vec![Contact::default(); CASES]);
-        let answers = if entry == Entry::Heights {
-            Landings::Heights(&mut heights)
-        } else {
-            Landings::Contacts(&mut contacts)
-        };
-        let mut drops = Drops { positions: Positions::Raised(&positions), probe, answers };
-        let unfinished = ground.run_unproven(gpu, &mut drops, CASES).await?;
+        let probe = probe.with_radius(if search == Search::Spheres { 0.4 } else { 0.0 });
+        let (mut heights, mut contacts) = (vec![Height::default(); CASES], vec![Contact::default(); CASES]);
+        let has_details = search != Search::Heights;
+        let mut answers =
+            if has_details { Column::of_mut(&mut contacts) } else { Column::of_mut(&mut heights) };
+        let columns = [Column::of(&positions), answers.part(0..CASES), Column::none()];
+        let unfinished = ask(gpu, &ground, Question::Drop { probe, has_details }, columns).await?;
         difference = difference.or(first_unequal(&positions, &unfinished, |k| {
             let expected = cpu.drop_one(&scene, positions[k], probe, true);
-            [drops.answers.get(k, expected), expected]
+            [answers.get(k, expected), expected]
         }));
     }
     Ok(difference)
@@ -161,13 +193,14 @@ async fn difference_in_collisions(gpu: &Gpu, is_mesh: bool, is_moving: bool) -> 
     for rule in
         [Collision::bounce(0.6).with_friction(0.3), Collision::slide().with_friction(0.1).with_water(-0.2)]
     {
-        let mut batch = Collisions::new(&before, Some(&radii), rule, true);
-        let unfinished = ground.run_unproven(gpu, &mut batch, before.len()).await?;
+        let (mut after, mut touches) = (before.clone(), vec![Touch::default(); before.len()]);
+        let question = Question::Collide { rule, has_radii: true, has_touches: true };
+        let columns = [Column::of_mut(&mut after), Column::of_mut(&mut touches), Column::of(&radii)];
+        let unfinished = ask(gpu, &ground, question, columns).await?;
         for k in (0..before.len()).filter(|k| !unfinished.contains(k)) {
-            let expected =
-                cpu.collide_one(Poses { now: &now, last }, before[k], batch.rule_of(k), &mut |_, _| ());
-            if !batch.has(k, expected) {
-                let found = (batch.after[k], batch.touches[k]);
+            let (poses, found) = (Poses { now: &now, last }, (after[k], touches[k]));
+            let expected = cpu.collide_one(poses, before[k], rule.with_radius(radii[k]), &mut |_, _| ());
+            if bytemuck::bytes_of(&found.0) != bytemuck::bytes_of(&expected.0) || found.1 != expected.1 {
                 return Ok(Some(format!("for {:?} it has {found:?}, not {expected:?}", segments[k])));
             }
         }
@@ -175,7 +208,7 @@ async fn difference_in_collisions(gpu: &Gpu, is_mesh: bool, is_moving: bool) -> 
     Ok(None)
 }
 
-fn first_unequal<A: bytemuck::Pod + Debug>(
+fn first_unequal<A: Pod + Debug>(
     queries: &[impl Debug],
     unfinished: &[usize],
     pair: impl Fn(usize) -> [A; 2],

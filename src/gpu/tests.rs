@@ -1,12 +1,14 @@
 //! What users cannot arrange from outside: altered shaders, tiny limits and failing devices.
 
-use super::shader::{Program, Sources};
+use super::command::Usage;
+use super::driver::Wgpu;
+use super::program::Sources;
 use super::{Adapter, Arithmetic, Gpu, ResidentGround};
 use crate::base::{finish, lock};
 use crate::cpu::Scene;
 use crate::gpu::shaders::awkward::awkward_case;
 use crate::gpu::shaders::text;
-use crate::query::Entry;
+use crate::query::Search;
 use crate::{Backend, Clamp, ErrorKind, Height, Heightfield, Normals, Terrain, Verify};
 
 pub fn adapters() -> Vec<Adapter> {
@@ -19,7 +21,11 @@ pub fn adapters() -> Vec<Adapter> {
 }
 
 pub fn open(adapter: &Adapter, arithmetic: Arithmetic) -> Gpu {
-    finish(Gpu::open_untested(adapter, arithmetic, adapter.inner.limits())).unwrap()
+    Gpu::untested(finish(adapter.open()).unwrap(), arithmetic)
+}
+
+fn open_within(adapter: &Adapter, limits: wgpu::Limits) -> Gpu {
+    Gpu::untested(finish(adapter.open_within(limits)).unwrap(), Arithmetic::FENCED)
 }
 
 fn difference_in_operations(gpu: &Gpu, cases: usize) -> crate::Result<Option<String>> {
@@ -59,7 +65,8 @@ fn both_arithmetics_round_as_rust_does() {
 fn rays_have_the_cpus_bits_in_integer_arithmetic() {
     for adapter in adapters().iter().take(1) {
         let gpu = finish(open(adapter, Arithmetic::SOFT_FLOAT).tested()).unwrap();
-        finish(gpu.prove(Program::plain(Sources::Queries { entry: Entry::Rays, is_mesh: true }))).unwrap();
+        finish(gpu.prove(Sources::Queries { search: Search::Rays, is_mesh: true, is_moving: false }))
+            .unwrap();
     }
 }
 
@@ -74,7 +81,7 @@ fn division_and_square_root_survive_poor_hardware_estimates() {
 #[test]
 fn unfenced_shader_fails_verification() {
     // What another compiler makes of it is its own affair; Mesa's is known to reassociate.
-    for adapter in adapters().iter().filter(|adapter| adapter.about.name.contains("llvmpipe")) {
+    for adapter in adapters().iter().filter(|adapter| adapter.about().name.contains("llvmpipe")) {
         let (field, points) = awkward_case(2048).unwrap();
         let backend = Backend::with_device(open(adapter, unfenced())).with_verify(Verify::Full);
         let result = Terrain::new(field, &backend)
@@ -106,13 +113,16 @@ fn report_names_the_first_query_that_differs_with_both_values() {
         let field = Heightfield::new([0.0, 0.0, 0.0, 4.0], [2, 2]).unwrap();
         let program = ResidentGround::new(&gpu, &Scene::new(field.clone().into()), false)
             .unwrap()
-            .program(Entry::Heights, false);
+            .program(Search::Heights, false);
         let source = altered(
             &program.source(Arithmetic::FENCED),
             "tg_no_contact(tg_drop(ceiling(id.x)))",
             "tg_no_contact(tg_drop(ceiling(id.x)) + u32(id.x >= 700u))",
         );
-        lock(&gpu.pipelines).insert((program, false), gpu.compile(program.entry_point(), source).unwrap());
+        lock(&gpu.pipelines).insert(
+            (program, false),
+            gpu.guarded(|| Ok(gpu.device.compile(program.entry_point(), source))).unwrap(),
+        );
         let backend = Backend::with_device(gpu);
 
         let terrain = Terrain::new(field.clone(), &backend.clone().with_verify(Verify::Full)).unwrap();
@@ -141,7 +151,7 @@ fn ground_and_batches_are_split_under_small_limits() {
             max_storage_buffers_in_fragment_stage: 0,
             ..adapter.inner.limits()
         };
-        let gpu = finish(Gpu::open_untested(&adapter, Arithmetic::FENCED, limits)).unwrap();
+        let gpu = open_within(&adapter, limits);
         let backend = Backend::with_device(gpu).with_verify(Verify::Full);
         let (field, points) = awkward_case(2048).unwrap();
         let (mut heights, mut normals) =
@@ -161,7 +171,7 @@ fn submitted_batches_use_the_same_buffers_frame_after_frame() {
     for adapter in adapters() {
         let backend = Backend::with_device(open(&adapter, Arithmetic::FENCED)).with_verify(Verify::Full);
         let (field, points) = awkward_case(2048).unwrap();
-        let (terrain, pool) = (Terrain::new(field, &backend).unwrap(), &backend.gpu.as_ref().unwrap().slots);
+        let (terrain, pool) = (Terrain::new(field, &backend).unwrap(), &backend.gpu.as_ref().unwrap().pool.0);
         for frame in points.chunks(512) {
             let pending = terrain.submit_heights(frame).unwrap();
             assert_eq!(lock(pool).len(), 0);
@@ -179,7 +189,7 @@ fn lost_device_is_an_error() {
         let (terrain, mut heights) =
             (Terrain::new(field.clone(), &backend).unwrap(), vec![Height::default(); points.len()]);
         terrain.heights(&points, &mut heights).unwrap();
-        backend.gpu.as_ref().unwrap().device.destroy();
+        Wgpu::of(&*backend.gpu.as_ref().unwrap().device).unwrap().device.destroy();
         for _ in 0..2 {
             assert_eq!(terrain.heights(&points, &mut heights).unwrap_err().kind(), ErrorKind::DeviceLost);
         }
@@ -191,11 +201,8 @@ fn lost_device_is_an_error() {
 fn refused_allocation_is_an_error_and_leaves_the_device_usable() {
     for adapter in adapters() {
         let gpu = open(&adapter, Arithmetic::FENCED);
-        let size = gpu.limits.max_buffer_size.saturating_add(4);
-        let error = gpu
-            .guarded(|| Ok(gpu.buffer("too large", size, wgpu::BufferUsages::STORAGE)))
-            .map(drop)
-            .unwrap_err();
+        let size = adapter.inner.limits().max_buffer_size.saturating_add(4);
+        let error = gpu.buffer("too large", size, Usage::STORAGE).map(drop).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Gpu);
         assert_eq!(difference_in_operations(&gpu, 100).unwrap(), None);
     }
@@ -234,9 +241,7 @@ fn poses_and_dispatches_are_split_under_small_limits() {
             max_compute_workgroups_per_dimension: 3,
             ..adapter.inner.limits()
         };
-        let backend =
-            Backend::with_device(finish(Gpu::open_untested(&adapter, Arithmetic::FENCED, limits)).unwrap())
-                .with_verify(Verify::Full);
+        let backend = Backend::with_device(open_within(&adapter, limits)).with_verify(Verify::Full);
         let poses: Vec<_> = (0..20).map(|k| [k, k * k % 7, k % 3].map(|t| t as f32)).collect();
         let cage = crate::Cage::new(poses[..4].to_vec(), [[0, 1, 2, 3]]).unwrap();
         let checked = crate::Refiner::new(&cage, 4, &backend).unwrap().limit(&poses).unwrap().report.checked;

@@ -61,13 +61,19 @@ impl Anchor {
         [self.position[0] + f64::from(x) / self.scale[0], self.position[1] + f64::from(z) / self.scale[1]]
     }
 
-    /// A coordinate too large for f32 is far outside, not infinite.
     #[inline]
     pub(crate) fn to_local(self, map: [f64; 2]) -> [f32; 2] {
-        [0, 1].map(|k| match (map[k] - self.position[k]) * self.scale[k] {
-            local if local.is_finite() => (local as f32).clamp(f32::MIN, f32::MAX),
-            local => local as f32,
-        })
+        [0, 1].map(|axis| self.along(axis, map[axis]))
+    }
+
+    /// The local coordinate along the first or the second horizontal axis.
+    #[inline]
+    pub(crate) fn along(self, axis: usize, coordinate: f64) -> f32 {
+        narrowed((coordinate - self.position[axis]) * self.scale[axis])
+    }
+
+    pub(crate) fn is_north_up(self) -> bool {
+        self.scale[1] < 0.0
     }
 
     pub(crate) fn checked(self) -> Result<Self> {
@@ -82,4 +88,10 @@ impl Default for Anchor {
     fn default() -> Self {
         Self::at([0.0, 0.0])
     }
+}
+
+/// A coordinate too large for f32 is far outside, not infinite.
+#[inline]
+pub(super) fn narrowed(local: f64) -> f32 {
+    if local.is_finite() { (local as f32).clamp(f32::MIN, f32::MAX) } else { local as f32 }
 }

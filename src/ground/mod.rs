@@ -6,6 +6,7 @@ mod engine;
 mod grid;
 mod mesh;
 mod parry;
+mod placed;
 
 pub use anchor::Anchor;
 pub use engine::Engine;
@@ -13,6 +14,7 @@ pub(crate) use grid::{Axis, CellFlags, Coding, Parity, ROUNDER};
 pub use grid::{Diagonal, Diagonals, Edit, Heightfield, cell_height};
 pub use mesh::TriMesh;
 pub use parry::ParryLayout;
+pub(crate) use placed::Placed;
 
 /// A grid or a mesh. Both answer every query.
 #[derive(Clone, Debug)]

@@ -51,8 +51,9 @@ pub(crate) fn carry<T: Tree>(now: &T, last: &T, step: Leg, water: f32) -> (Vecto
     loop {
         let end = step.from + shift;
         let leg = Leg { delta: end - step.from, motion: Vector([0.0; 3]), radius, ..step };
-        let Some(obstacle) = leg.or_water(leg.search(&swept, InMotion { last, is_feeling: false }), water)
-        else {
+        let ground = leg.search(&swept, InMotion { last, is_feeling: false });
+        // The water stops only the centre. A sphere that dips into it is lifted by the step itself.
+        let Some(obstacle) = (Leg { is_bare: true, ..leg }).or_water(ground, water) else {
             return (end, is_crushed);
         };
         // It goes with whatever overtakes it. The less it moves beside the ground, the less a bend can mislead.
@@ -83,7 +84,7 @@ pub(crate) fn ground_motion<T: Tree>(now: &T, last: &T, found: Found, point: Vec
         return Vector([0.0; 3]);
     }
     let corners = now.corners(found);
-    let before = earlier(&last.triangles(found.leaf, found.slot), corners);
+    let before = earlier_pose(&last.triangles(found.leaf, found.slot), corners);
     let (weights, moves) = (nearest_weights(before, point), each_axis!(k => corners[k] - before[k]).0);
     each_axis!(axis => weighted(weights, moves.map(|moved| moved.0[axis])))
 }
@@ -110,7 +111,7 @@ fn nearest_weights(corners: [Vector<f32>; 3], point: Vector<f32>) -> [f32; 3] {
 
 /// A triangle that was not there has not moved.
 #[inline(always)]
-fn earlier<L: Lanes>(last: &Triangles<L>, now: [Vector<L>; 3]) -> [Vector<L>; 3] {
+fn earlier_pose<L: Lanes>(last: &Triangles<L>, now: [Vector<L>; 3]) -> [Vector<L>; 3] {
     each_axis!(k => Vector::select(last.is_solid, last.corners[k], now[k])).0
 }
 
@@ -132,7 +133,7 @@ impl<T: Tree> Meet for InMotion<'_, T> {
     #[inline(always)]
     fn meet<L: Lanes>(&self, path: &Path, triangles: &Triangles<L>) -> Meeting<L> {
         let (leg, corners, zero, one) = (path.leg, triangles.corners, L::splat(0.0), L::splat(1.0));
-        let before = earlier(&self.last.triangles(triangles.leaf, triangles.first), corners);
+        let before = earlier_pose(&self.last.triangles(triangles.leaf, triangles.first), corners);
         let (radius, stride, [old, new]) =
             (L::splat(leg.radius), L::splat(leg.stride()), [bounds(before), bounds(corners)]);
         let [a, b, c] = each_axis!(k => (corners[k] - before[k]).largest_magnitude()).0;

@@ -28,12 +28,7 @@ impl Casting {
     #[inline(always)]
     pub fn new(line: Line, radius: f32, bound: f32, any: bool) -> Self {
         let reciprocal = each_axis!(k => reciprocal(line.heading.0[k])).0;
-        let noise = if radius > 0.0 {
-            radius * half_to_the(15) + line.start.largest_magnitude() * half_to_the(19)
-        } else {
-            0.0
-        };
-        let margin = (radius + noise) + (line.lift.abs() + half_to_the(28));
+        let margin = line_margin(&line, radius);
         Self {
             line,
             radius,
@@ -148,6 +143,13 @@ impl Casting {
         }
         is_taken
     }
+}
+
+/// The least by which every box is grown.
+#[inline(always)]
+fn line_margin(line: &Line, radius: f32) -> f32 {
+    let noise = radius * half_to_the(15) + line.start.largest_magnitude() * half_to_the(19);
+    (radius + if radius > 0.0 { noise } else { 0.0 }) + (line.lift.abs() + half_to_the(28))
 }
 
 #[inline(always)]

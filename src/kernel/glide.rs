@@ -136,7 +136,7 @@ pub(crate) fn glide<L: Lanes>(
             weight = L::select(is_impact & is_lying, inward, weight);
             let is_soft = zero.lt(weight) & (zero - normal.dot(asked)).le(weight * L::splat(SOFT));
             weight = weight.zeroed(is_impact & !is_soft);
-            let (onward, velocity) = turned([motion * (one - t), glided.velocity], normal, is_soft, rule);
+            let (onward, velocity) = turned_by([motion * (one - t), glided.velocity], normal, is_soft, rule);
             let is_in_crease =
                 glided.normal.dot(onward).lt(zero - graze) | is_wedged(asked, [glided.normal, normal], graze);
             is_going =
@@ -286,7 +286,7 @@ fn raised<L: Lanes>(Vector([x, y, z]): Vector<L>, wanted: L::Mask, gain: L, norm
 
 /// The motion and the velocity after an impact.
 #[inline(always)]
-fn turned<L: Lanes>(
+fn turned_by<L: Lanes>(
     [motion, velocity]: [Vector<L>; 2],
     normal: Vector<L>,
     is_soft: L::Mask,

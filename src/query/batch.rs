@@ -1,193 +1,120 @@
-//! Batches of queries with room for their answers, as every backend takes them. The slices of each have one length.
+//! The one description of a batch, which the CPU, the GPU and verification all read.
 
-use std::sync::OnceLock;
+use std::ops::Range;
 
-use crate::query::{Collision, Contact, Height, Hit, NoHit, Normals, Particle, Probe, Segment, Touch};
+use crate::query::{Column, Question};
 
-/// Plain heights on a grid, which have the fastest path.
-pub(crate) struct Batch<'a> {
-    pub points: &'a [[f32; 2]],
-    pub heights: &'a mut [Height],
-    pub normals: Option<(Normals, &'a mut [[f32; 3]])>,
+/// A question, with its items and room for their answers.
+pub(crate) struct Query<'a> {
+    pub question: Question,
+    /// As [`Question::roles`] lists them. Those that are used have one length.
+    pub columns: [Column<'a>; 3],
+    len: usize,
 }
 
-pub(crate) struct Drops<'a> {
-    pub positions: Positions<'a>,
-    pub probe: Probe,
-    pub answers: Landings<'a>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) enum Positions<'a> {
-    Flat(&'a [[f32; 2]]),
-    Raised(&'a [[f32; 3]]),
-}
-
-/// As much of each [`Contact`] as was asked for.
-pub(crate) enum Landings<'a> {
-    Heights(&'a mut [Height]),
-    Normals(&'a mut [Height], &'a mut [[f32; 3]]),
-    Contacts(&'a mut [Contact]),
-}
-
-pub(crate) struct Casts<'a> {
-    pub segments: &'a [Segment],
-    pub answers: Sightings<'a>,
-}
-
-/// As much of each [`Hit`] as was asked for.
-pub(crate) enum Sightings<'a> {
-    Hits(&'a mut [Hit]),
-    AreClear(&'a mut [bool]),
-}
-
-/// Particles that are moved where they lie.
-pub(crate) struct Swarm<'a> {
-    pub particles: &'a mut [Particle],
-    pub radii: Option<&'a [f32]>,
-    pub touches: Option<&'a mut [Touch]>,
-}
-
-/// Particles that are moved in a copy, so that the batch can fail or be checked.
-pub(crate) struct Collisions<'a> {
-    pub before: &'a [Particle],
-    pub radii: Option<&'a [f32]>,
-    pub rule: Collision,
-    pub after: Vec<Particle>,
-    pub touches: Vec<Touch>,
-    /// Without these, only a touch's flags count.
-    pub has_details: bool,
-    /// All that a shader reads and writes, made when one first needs it.
-    pub words: OnceLock<Vec<u32>>,
-}
-
-impl Swarm<'_> {
-    #[inline]
-    pub fn rule_of(&self, index: usize, rule: Collision) -> Collision {
-        self.radii.map_or(rule, |radii| rule.with_radius(radii[index]))
+impl<'a> Query<'a> {
+    pub fn new(question: Question, columns: [Column<'a>; 3]) -> Self {
+        let len = columns[0].len().unwrap_or(0);
+        debug_assert!(columns.iter().flat_map(Column::len).all(|own| own == len));
+        Self { question, columns, len }
     }
 
-    #[inline]
-    pub fn tell(&mut self, index: usize, touch: Touch) {
-        if let Some(touches) = &mut self.touches {
-            touches[index] = touch;
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Where a drop starts. A point has no height, and reads as 0.
+    pub fn position(&self, index: usize) -> [f32; 3] {
+        match self.columns[0].get(index, [0.0; 3]) {
+            [x, z, _] if self.columns[0].words() == 2 => [x, 0.0, z],
+            position => position,
         }
     }
-}
 
-impl<'a> Collisions<'a> {
-    pub fn new(before: &'a [Particle], radii: Option<&'a [f32]>, rule: Collision, has_details: bool) -> Self {
-        let (after, touches) = (before.to_vec(), vec![Touch::default(); before.len()]);
-        Self { before, radii, rule, after, touches, has_details, words: OnceLock::new() }
+    pub fn is_packed(&self) -> bool {
+        self.columns.iter().all(Column::is_packed)
     }
 
-    pub fn rule_of(&self, index: usize) -> Collision {
-        self.radii.map_or(self.rule, |radii| self.rule.with_radius(radii[index]))
+    /// Whether the answers replace what was asked, so that it cannot be asked twice.
+    pub fn moves_items(&self) -> bool {
+        self.question.is_in_place() || self.columns.iter().any(Column::moves_items)
     }
 
-    /// Whether one result has these bits, as far as it was asked for.
-    pub fn has(&self, index: usize, (particle, touch): (Particle, Touch)) -> bool {
-        let asked = |touch: Touch| if self.has_details { touch } else { touch.brief() };
-        bytemuck::bytes_of(&self.after[index]) == bytemuck::bytes_of(&particle)
-            && asked(self.touches[index]) == asked(touch)
-    }
-}
-
-impl Drops<'_> {
-    pub fn reborrow(&mut self) -> Drops<'_> {
-        let answers = match &mut self.answers {
-            Landings::Heights(heights) => Landings::Heights(heights),
-            Landings::Normals(heights, normals) => Landings::Normals(heights, normals),
-            Landings::Contacts(contacts) => Landings::Contacts(contacts),
-        };
-        Drops { answers, ..*self }
+    pub fn part(&mut self, items: Range<usize>) -> Query<'_> {
+        let columns = self.columns.each_mut().map(|column| column.part(items.clone()));
+        Query { question: self.question, columns, len: items.len() }
     }
 
-    /// Whether no more is asked than a grid's fastest path can answer.
-    pub fn is_plain(&self) -> bool {
-        self.probe.step.is_none()
-            && self.probe.radius == 0.0
-            && !matches!(self.answers, Landings::Contacts(_))
+    pub fn split_at(self, middle: usize) -> (Self, Self) {
+        let (question, [[a, d], [b, e], [c, f]]) =
+            (self.question, self.columns.map(|column| column.split_at(middle)));
+        (
+            Self { question, columns: [a, b, c], len: middle },
+            Self { question, columns: [d, e, f], len: self.len - middle },
+        )
     }
 
-    /// The same queries for a grid's fastest path, if they are plain and need no repacking.
-    pub fn as_batch(&mut self) -> Option<Batch<'_>> {
-        let Positions::Flat(points) = self.positions else { return None };
-        match &mut self.answers {
-            Landings::Heights(heights) => Some(Batch { points, heights, normals: None }),
-            Landings::Normals(heights, normals) => {
-                Some(Batch { points, heights, normals: Some((self.probe.normals, normals)) })
+    /// Hands `answer` the whole of a packed query. Views go through `scratch`, as many items at a time as fit.
+    pub fn in_blocks(mut self, scratch: &mut [u32], most: usize, mut answer: impl FnMut(Query)) {
+        let (question, roles, len) = (self.question, self.question.roles(), self.len);
+        let viewed =
+            self.columns.each_ref().map(|column| if column.is_packed() { 0 } else { column.words() });
+        let Some(room) = scratch.len().checked_div(viewed.iter().sum()) else { return answer(self) };
+        // A power of two fills whole vectors.
+        let block = most.min(1 << room.ilog2());
+        for items in (0..len).step_by(block).map(|start| start..len.min(start + block)) {
+            let mut rest = &mut *scratch;
+            let mut copies =
+                viewed.map(|words| rest.split_off_mut(..words * items.len()).unwrap_or_default());
+            let mut columns = [const { Column::none() }; 3];
+            for (k, (column, copy)) in self.columns.iter_mut().zip(&mut copies).enumerate() {
+                if viewed[k] > 0 && roles[k].is_read {
+                    column.pack(items.clone(), copy, viewed[k]);
+                }
+                column.prefetch(items.end..len.min(items.end + block));
+                columns[k] = if viewed[k] > 0 {
+                    Column::of_words(viewed[k], copy)
+                } else {
+                    column.part(items.clone())
+                };
             }
-            Landings::Contacts(_) => None,
-        }
-    }
-}
-
-impl Positions<'_> {
-    pub fn len(self) -> usize {
-        match self {
-            Self::Flat(points) => points.len(),
-            Self::Raised(positions) => positions.len(),
-        }
-    }
-
-    #[inline]
-    pub fn get(self, index: usize) -> [f32; 3] {
-        match self {
-            Self::Flat(points) => [points[index][0], 0.0, points[index][1]],
-            Self::Raised(positions) => positions[index],
-        }
-    }
-}
-
-impl Landings<'_> {
-    pub fn has_details(&self) -> bool {
-        !matches!(self, Self::Heights(_))
-    }
-
-    #[inline]
-    pub fn set(&mut self, index: usize, contact: Contact) {
-        match self {
-            Self::Heights(heights) => heights[index] = contact.height,
-            Self::Normals(heights, normals) => {
-                (heights[index], normals[index]) = (contact.height, contact.normal)
+            answer(Query { question, columns, len: items.len() });
+            for k in (0..3).filter(|&k| viewed[k] > 0 && roles[k].is_written) {
+                self.columns[k].unpack(items.clone(), copies[k], viewed[k]);
             }
-            Self::Contacts(contacts) => contacts[index] = contact,
         }
     }
 
-    /// What was not asked for comes from `rest`.
-    pub fn get(&self, index: usize, rest: Contact) -> Contact {
-        match self {
-            Self::Heights(heights) => Contact { height: heights[index], ..rest },
-            Self::Normals(heights, normals) => {
-                Contact { height: heights[index], normal: normals[index], ..rest }
+    /// The same question on a packed copy of the first `len` items, so that the caller's memory stays as it is.
+    pub fn copied<'b>(&self, len: usize, copies: &'b mut Copies) -> Query<'b>
+    where
+        'a: 'b,
+    {
+        let (roles, mut copies) = (self.question.roles(), copies.0.iter_mut());
+        let columns = std::array::from_fn(|k| {
+            let (column, copy) = (&self.columns[k], copies.next().expect("there is one for each column"));
+            if let Some([shared, _]) = column.shared().map(|shared| shared.split_at(len)) {
+                return shared;
             }
-            Self::Contacts(contacts) => contacts[index],
+            copy.resize(len * column.words(), 0);
+            if roles[k].is_read {
+                column.pack(0..len, copy, column.words());
+            }
+            Column::of_words(column.words(), copy)
+        });
+        Query { question: self.question, columns, len }
+    }
+
+    /// Takes the answers of a whole [copy](Self::copied).
+    pub fn take_answers(&mut self, copies: &Copies) {
+        for ((column, copy), role) in self.columns.iter_mut().zip(&copies.0).zip(self.question.roles()) {
+            if role.is_written {
+                column.unpack(0..self.len, copy, role.words);
+            }
         }
     }
 }
 
-impl Casts<'_> {
-    pub fn reborrow(&mut self) -> Casts<'_> {
-        let answers = match &mut self.answers {
-            Sightings::Hits(hits) => Sightings::Hits(hits),
-            Sightings::AreClear(are_clear) => Sightings::AreClear(are_clear),
-        };
-        Casts { answers, ..*self }
-    }
-}
-
-impl Sightings<'_> {
-    pub fn has_details(&self) -> bool {
-        matches!(self, Self::Hits(_))
-    }
-
-    #[inline]
-    pub fn set(&mut self, index: usize, hit: Hit) {
-        match self {
-            Self::Hits(hits) => hits[index] = hit,
-            Self::AreClear(are_clear) => are_clear[index] = hit.get() == Err(NoHit::Clear),
-        }
-    }
-}
+/// The memory of a [copied](Query::copied) query.
+#[derive(Default)]
+pub(crate) struct Copies([Vec<u32>; 3]);

@@ -38,6 +38,15 @@ impl Clamp {
         Ok(Self { offset: flush(self.offset), probe: self.probe.checked()?, ..self })
     }
 
+    /// Where a y goes, for the ground under it. An f64 is compared as it is, and so keeps its digits if it stays.
+    #[inline]
+    pub(crate) fn moved<Y: Copy + From<f32> + Into<f64> + PartialOrd>(self, y: Y, ground: Height) -> Y {
+        match ground.get().map(|height| Y::from(height + self.offset)) {
+            Ok(floor) if y.into().is_finite() && !(self.only_lifts && y >= floor) => floor,
+            _ => y,
+        }
+    }
+
     /// Moves one position, and returns its answer.
     #[inline]
     pub(crate) fn apply<P: Copy + From<[f32; 3]> + Into<[f32; 3]>>(
@@ -49,9 +58,8 @@ impl Clamp {
         if !y.is_finite() {
             return Miss::NonFinite.into();
         }
-        if let Ok(height) = ground.get() {
-            let floor = height + self.offset;
-            *position = [x, if self.only_lifts && y >= floor { y } else { floor }, z].into();
+        if ground.get().is_ok() {
+            *position = [x, self.moved(y, ground), z].into();
         }
         ground
     }

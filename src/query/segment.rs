@@ -33,8 +33,33 @@ impl Segment {
         Self { radius, ..self }
     }
 
+    /// Where it starts.
     #[inline]
-    pub(crate) fn is_ray(&self) -> bool {
+    pub const fn start(&self) -> [f32; 3] {
+        self.start
+    }
+
+    /// Where it ends, unless it is a ray.
+    #[inline]
+    pub const fn end(&self) -> Option<[f32; 3]> {
+        if self.is_ray() { None } else { Some(self.aim) }
+    }
+
+    /// How far it goes from t = 0 to t = 1: a ray's direction, or the end less the start.
+    #[inline]
+    pub fn direction(&self) -> [f32; 3] {
+        self.end().map_or(self.aim, |end| [0, 1, 2].map(|axis| end[axis] - self.start[axis]))
+    }
+
+    /// The radius of the sphere that takes this path, or 0 for a point.
+    #[inline]
+    pub const fn radius(&self) -> f32 {
+        self.radius
+    }
+
+    /// Whether it has no end.
+    #[inline]
+    pub const fn is_ray(&self) -> bool {
         self.is_ray != 0
     }
 }

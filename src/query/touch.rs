@@ -62,9 +62,8 @@ impl Touch {
         Self { flags: self.flags | if is_crushed { CRUSHED } else { 0 }, ..self }
     }
 
-    /// The flags alone.
-    pub(crate) fn brief(self) -> Self {
-        Self { flags: self.flags, ..Self::default() }
+    pub(crate) fn of_flags(flags: u32) -> Self {
+        Self { flags, ..Self::default() }
     }
 }
 

@@ -28,7 +28,12 @@ impl Judge<'_> {
                 normals.push(face * away.dot(face).signum());
             }
         });
-        let may_be_buried = |at: DVec3| !rule.is_two_sided && self.column(at.xz()).may_bury(at.y);
+        // Whatever lies on the ground is within the height formula's bound of it, so that bound is no excuse.
+        let may_be_buried = |at: DVec3| {
+            let column = self.column(at.xz());
+            let is_over = column.0.iter().any(|layer| layer.is_certain && layer.height < at.y);
+            !rule.is_two_sided && !is_over && column.may_bury(at.y)
+        };
         let can_grip_in_flight = rule.friction > 0.0 && rule.restitution > 0.0 && normals.len() > 1;
         if rule.response != Response::Rebound
             || !is_plain

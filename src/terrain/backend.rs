@@ -43,7 +43,7 @@ impl Backend {
         let without_gpu =
             |why: String| Self { notice: Some(format!("the GPU is not used: {why}")), ..Self::cpu() };
         match Adapter::best() {
-            Ok(adapter) if adapter.processor() == Processor::SoftwareGpu => {
+            Ok(adapter) if adapter.about().processor == Processor::SoftwareGpu => {
                 without_gpu("there is just a software adapter, which is slower than the CPU kernels".into())
             }
             Ok(adapter) => match Self::open(&adapter, Arithmetic::FENCED) {

@@ -2,7 +2,8 @@
 
 use super::{Terrain, check_room};
 use crate::base::Result;
-use crate::query::{Casts, Hit, NoHit, Report, Segment, Sightings};
+use crate::query::view::{Frame, Layout};
+use crate::query::{Column, Hit, NoHit, Query, Question, Report, Segment, Turn};
 
 impl Terrain {
     /// The first contact on each path. Triangles are hit from either side, and nothing slips between two of them.
@@ -26,7 +27,8 @@ impl Terrain {
     /// The slices differ in length, the GPU fails, or verification does.
     pub fn cast(&self, segments: &[Segment], hits: &mut [Hit]) -> Result<Report> {
         check_room(segments.len(), hits.len(), ["segments", "hits"])?;
-        self.answer(&mut Casts { segments, answers: Sightings::Hits(hits) })
+        let columns = [Column::of(segments), Column::of_mut(hits), Column::none()];
+        self.answer(Query::new(self.casting(true, || have_radii(segments)), columns))
     }
 
     /// For each path, whether [`cast`](Self::cast) would say [`NoHit::Clear`]. It is cheaper: no impact is worked
@@ -36,7 +38,10 @@ impl Terrain {
     /// As for [`cast`](Self::cast).
     pub fn lines_of_sight(&self, segments: &[Segment], are_clear: &mut [bool]) -> Result<Report> {
         check_room(segments.len(), are_clear.len(), ["segments", "answers"])?;
-        self.answer(&mut Casts { segments, answers: Sightings::AreClear(are_clear) })
+        let mut answers =
+            Layout::for_sightings(are_clear.into(), Frame { turn: Turn::default(), map: self.map() })?;
+        let columns = [Column::of(segments), Column::viewed(&mut answers), Column::none()];
+        self.answer(Query::new(self.casting(false, || have_radii(segments)), columns))
     }
 
     /// The first contact on one path.
@@ -48,4 +53,13 @@ impl Terrain {
     pub fn is_clear(&self, segment: Segment) -> bool {
         self.backend.cpu.cast_one(self.scene(), &segment, false).get() == Err(NoHit::Clear)
     }
+
+    /// Only a GPU gains by knowing that there is no sweep, so only for one are the segments read.
+    pub(super) fn casting(&self, has_details: bool, have_radii: impl FnOnce() -> bool) -> Question {
+        Question::Cast { may_have_radii: self.backend.gpu.is_none() || have_radii(), has_details }
+    }
+}
+
+pub(super) fn have_radii(segments: &[Segment]) -> bool {
+    segments.iter().any(|segment| segment.radius > 0.0)
 }

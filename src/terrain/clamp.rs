@@ -1,12 +1,11 @@
 //! Moves positions onto the ground, in place.
 
 use super::Terrain;
-use super::dispatch::Work;
 use crate::base::Result;
-use crate::cpu::Clamps;
+use crate::cpu::{Clamps, Poses};
 use crate::ground::Ground;
 use crate::kernel::lanes::Isa;
-use crate::query::{Clamp, Drops, Height, Landings, Positions, Report};
+use crate::query::{Clamp, Column, Height, Query, Question, Report};
 
 /// Positions handled at once on the stack.
 const BLOCK: usize = 1024;
@@ -76,7 +75,8 @@ impl Terrain {
             }
         };
 
-        if self.is_infallible(Work::of_drops(rule.probe, false), items.len()) {
+        let question = Question::Drop { probe: rule.probe, has_details: false };
+        if self.is_infallible(question.search(), items.len()) {
             let scene = self.scene();
             cpu.for_each(items, 4 * BLOCK, |mut items| {
                 if let (Ground::Grid(field), None, 0.0) = (&scene.ground, rule.probe.step, rule.probe.radius)
@@ -92,8 +92,11 @@ impl Terrain {
                 for items in items.chunks_mut(BLOCK) {
                     let (positions, heights) = (&mut positions[..items.len()], &mut heights[..items.len()]);
                     read((items, positions));
-                    let (positions, answers) = (Positions::Raised(positions), Landings::Heights(heights));
-                    cpu.drops(scene, Drops { positions, probe: rule.probe, answers });
+                    let query = Query::new(
+                        question,
+                        [Column::of(positions), Column::of_mut(heights), Column::none()],
+                    );
+                    cpu.answer(Poses { now: scene, last: None }, query);
                     write((items, heights));
                 }
             });

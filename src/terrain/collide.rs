@@ -1,9 +1,8 @@
 //! Particles that must not pass through the ground.
 
-use super::dispatch::Work;
 use super::{Terrain, check_room};
-use crate::base::{Error, MAX_MAGNITUDE, Result, is_radius};
-use crate::query::{Collision, Collisions, Particle, PerParticle, Report, Swarm};
+use crate::base::{Count, Error, MAX_MAGNITUDE, Result, is_radius};
+use crate::query::{Collision, Column, Particle, PerParticle, Query, Question, Report};
 
 impl Terrain {
     /// Sweeps each particle from its previous position to its new one, and turns it where it meets the ground.
@@ -54,33 +53,28 @@ impl Terrain {
     ) -> Result<Report> {
         let (rule, PerParticle { radii, touches }, count) = (rule.checked()?, each, particles.len());
         check_room(count, touches.as_ref().map_or(count, |touches| touches.len()), ["particles", "touches"])?;
-        radii.map(|radii| check_radii(radii, count)).transpose()?;
-        if self.is_infallible(Work::Collisions, count) {
-            let crushed =
-                self.backend.cpu.collisions(self.poses(), Swarm { particles, radii, touches }, rule);
-            return Ok(Report { crushed, ..Report::default() });
+        if let Some(radii) = radii.filter(|radii| radii.len() != count) {
+            let [radii, particles] = [radii.len(), count].map(Count);
+            return Err(Error::input(format!("there are {radii} radii for {particles} particles")));
         }
-
-        // These paths can fail, so nothing moves until every answer is in.
-        let mut batch = Collisions::new(particles, radii, rule, touches.is_some());
-        let report = self.answer(&mut batch)?;
-        let Collisions { after, touches: found, .. } = batch;
-        particles.copy_from_slice(&after);
-        touches.into_iter().for_each(|touches| touches.copy_from_slice(&found));
-        Ok(Report { crushed: found.iter().filter(|touch| touch.is_crushed()).count() as u64, ..report })
+        let question = Question::Collide { rule, has_radii: radii.is_some(), has_touches: touches.is_some() };
+        let (touches, radii) =
+            (touches.map_or(Column::none(), Column::of_mut), radii.map_or(Column::none(), Column::of));
+        check_radii(&radii)?;
+        self.answer(Query::new(question, [Column::of_mut(particles), touches, radii]))
     }
 }
 
-fn check_radii(radii: &[f32], particles: usize) -> Result<()> {
-    if radii.len() != particles {
-        let [radii, particles] = [radii.len(), particles].map(crate::base::Count);
-        return Err(Error::input(format!("there are {radii} radii for {particles} particles")));
+pub(super) fn check_radii(radii: &Column) -> Result<()> {
+    let (len, mut block) = (radii.len().unwrap_or(0), [0.0; 256]);
+    for first in (0..len).step_by(block.len()) {
+        let block = &mut block[..(len - first).min(256)];
+        radii.pack(first..first + block.len(), bytemuck::must_cast_slice_mut(block), 1);
+        if let Some((index, radius)) = (first..).zip(block).find(|(_, radius)| !is_radius(**radius)) {
+            return Err(Error::input(format!(
+                "radius {index} is {radius:?}; it must be from 0 to {MAX_MAGNITUDE:e}"
+            )));
+        }
     }
-    match radii.iter().position(|&radius| !is_radius(radius)) {
-        Some(index) => Err(Error::input(format!(
-            "radius {index} is {:?}; it must be from 0 to {MAX_MAGNITUDE:e}",
-            radii[index]
-        ))),
-        None => Ok(()),
-    }
+    Ok(())
 }

@@ -1,6 +1,6 @@
 //! Measures the batch size from which the GPU is faster, transfers included.
 
-use std::time::Instant;
+use std::time::Duration;
 
 use crate::base::Result;
 
@@ -17,10 +17,10 @@ struct Cost {
     each: f64,
 }
 
-/// `run(on_gpu, count)` runs the first `count` of `available` items. `None` means never.
+/// `run(on_gpu, count)` times the first `count` of `available` items. `None` means never.
 pub(super) fn measure(
     available: usize,
-    mut run: impl FnMut(bool, usize) -> Result<()>,
+    mut run: impl FnMut(bool, usize) -> Result<Duration>,
 ) -> Result<Option<usize>> {
     let most = available.min(LARGE);
     let mut cost = |on_gpu| -> Result<Cost> {
@@ -32,11 +32,8 @@ pub(super) fn measure(
     Ok(crossover(cost(false)?, cost(true)?))
 }
 
-pub(crate) fn best_of_three(mut run: impl FnMut() -> Result<()>) -> Result<f64> {
-    (0..3).try_fold(f64::INFINITY, |best, _| {
-        let started = Instant::now();
-        run().map(|()| best.min(started.elapsed().as_secs_f64()))
-    })
+pub(crate) fn best_of_three(mut run: impl FnMut() -> Result<Duration>) -> Result<f64> {
+    (0..3).try_fold(f64::INFINITY, |best, _| run().map(|time| best.min(time.as_secs_f64())))
 }
 
 fn crossover(cpu: Cost, gpu: Cost) -> Option<usize> {

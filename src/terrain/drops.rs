@@ -6,7 +6,7 @@ use super::{Terrain, as_arrays, check_room};
 use crate::base::Result;
 use crate::cpu;
 use crate::ground::Ground;
-use crate::query::{Contact, Drops, Height, Landings, Miss, Normals, Positions, Probe, Report};
+use crate::query::{Column, Contact, Height, Miss, Normals, Probe, Query, Question, Report};
 
 impl Terrain {
     /// The topmost ground at one point `[x, z]`. This never allocates.
@@ -37,7 +37,8 @@ impl Terrain {
     /// The slices differ in length, the GPU fails, or verification does.
     pub fn heights<P: Pod + Into<[f32; 2]>>(&self, points: &[P], heights: &mut [Height]) -> Result<Report> {
         check_room(points.len(), heights.len(), ["points", "heights"])?;
-        self.drop_all(Positions::Flat(as_arrays(points)), Probe::topmost(), Landings::Heights(heights))
+        let columns = [Column::of(as_arrays::<P, 2>(points)), Column::of_mut(heights), Column::none()];
+        self.answer(Query::new(Question::Heights { normals: None }, columns))
     }
 
     /// The topmost ground at each point `[x, z]`, and its upward unit normal. A miss gets the zero vector.
@@ -56,8 +57,9 @@ impl Terrain {
         const { assert!(size_of::<N>() == size_of::<[f32; 3]>(), "a normal must be three f32 without padding") };
         check_room(points.len(), heights.len(), ["points", "heights"])?;
         check_room(points.len(), normals.len(), ["points", "normals"])?;
-        let answers = Landings::Normals(heights, bytemuck::must_cast_slice_mut(normals));
-        self.drop_all(Positions::Flat(as_arrays(points)), Probe::topmost().with_normals(kind), answers)
+        let columns =
+            [Column::of(as_arrays::<P, 2>(points)), Column::of_mut(heights), Column::of_mut(normals)];
+        self.answer(Query::new(Question::Heights { normals: Some(kind) }, columns))
     }
 
     /// The height at which each position `[x, y, z]` lands.
@@ -85,7 +87,7 @@ impl Terrain {
         heights: &mut [Height],
     ) -> Result<Report> {
         check_room(positions.len(), heights.len(), ["positions", "heights"])?;
-        self.drop_all(Positions::Raised(as_arrays(positions)), probe, Landings::Heights(heights))
+        self.drop_all(as_arrays(positions), probe, Column::of_mut(heights))
     }
 
     /// As [`floors`](Self::floors), with each landing's normal, triangle and weights.
@@ -99,7 +101,7 @@ impl Terrain {
         contacts: &mut [Contact],
     ) -> Result<Report> {
         check_room(positions.len(), contacts.len(), ["positions", "contacts"])?;
-        self.drop_all(Positions::Raised(as_arrays(positions)), probe, Landings::Contacts(contacts))
+        self.drop_all(as_arrays(positions), probe, Column::of_mut(contacts))
     }
 
     /// The height at which one position lands. A step or radius that is out of range gives [`Miss::NonFinite`].
@@ -119,7 +121,8 @@ impl Terrain {
         }
     }
 
-    fn drop_all(&self, positions: Positions, probe: Probe, answers: Landings) -> Result<Report> {
-        self.answer(&mut Drops { positions, probe: probe.checked()?, answers })
+    fn drop_all(&self, positions: &[[f32; 3]], probe: Probe, answers: Column) -> Result<Report> {
+        let question = Question::Drop { probe: probe.checked()?, has_details: answers.words() > 1 };
+        self.answer(Query::new(question, [Column::of(positions), answers, Column::none()]))
     }
 }

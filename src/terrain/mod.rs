@@ -10,11 +10,14 @@ mod drops;
 mod edits;
 mod frame;
 mod motion;
+#[cfg(feature = "wgpu_31")]
+mod pass;
 mod pending;
 mod refiner;
 mod sphere;
 mod submit;
 pub(crate) mod verify;
+pub mod view;
 #[cfg(feature = "wgpu_31")]
 pub mod wgpu_31;
 pub mod wgsl;
@@ -33,7 +36,7 @@ pub use sphere::Sphere;
 
 use crate::base::{Count, Error, Result};
 use crate::cpu::Scene;
-use crate::ground::Ground;
+use crate::ground::{Ground, Placed};
 
 /// Ground, together with the [`Backend`] that answers for it. On a GPU the ground is uploaded once.
 ///
@@ -48,11 +51,13 @@ use crate::ground::Ground;
 /// | move particles without passing through it | [`collide`](Self::collide) | |
 ///
 /// Coordinates are local: see [`Ground::to_local`] for those of a map. Batches take arrays of `f32` or any plain
-/// vector type of that layout, such as glam's. A bad query gets its own status and never fails its batch. Single
+/// vector type of that layout, such as glam's; for any other layout, see [`views`](Self::views). A bad query gets its own status and never fails its batch. Single
 /// queries give the same bits, but never use the GPU and are never verified.
 pub struct Terrain {
     /// Empty from when the ground has moved until the CPU next needs it.
     scene: OnceLock<Scene>,
+    /// Its anchor, which is at hand even then.
+    placed: Placed,
     motion: Mutex<Motion>,
     backend: Backend,
     residence: Residence,
@@ -69,10 +74,18 @@ impl Terrain {
     /// With [`Backend::gpu`], the ground does not fit on the device or the device fails. [`Backend::auto`] takes the
     /// CPU in those cases.
     pub fn new(ground: impl Into<Ground>, backend: &Backend) -> Result<Self> {
-        let (scene, motion, residence) =
-            (Scene::new(ground.into()).into(), Mutex::default(), Residence::default());
-        Self { scene, motion, backend: Backend::cpu(), residence, frame: None, revision: 0 }
-            .with_backend(backend)
+        let ground: Ground = ground.into();
+        let (placed, motion, residence) = (ground.placed(), Mutex::default(), Residence::default());
+        Self {
+            scene: Scene::new(ground).into(),
+            placed,
+            motion,
+            backend: Backend::cpu(),
+            residence,
+            frame: None,
+            revision: 0,
+        }
+        .with_backend(backend)
     }
 
     /// The same ground on another backend. What the CPU has built for it is kept.
@@ -107,7 +120,12 @@ impl Terrain {
 
 impl fmt::Debug for Terrain {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Terrain").field("ground", self.ground()).field("backend", &self.backend).finish()
+        // Printing must not refit a mesh that has moved.
+        let ground: &dyn fmt::Debug = match self.scene.get() {
+            Some(scene) => &scene.ground,
+            None => &format_args!("Mesh(..)"),
+        };
+        f.debug_struct("Terrain").field("ground", ground).field("backend", &self.backend).finish()
     }
 }
 

@@ -68,21 +68,34 @@ impl Terrain {
     /// The ground is a grid, the count is wrong or a position is out of range; nothing has moved then. Or the GPU
     /// fails.
     pub fn set_positions<P: Pod + Into<[f32; 3]>>(&mut self, positions: &[P]) -> Result<()> {
+        self.move_vertices(positions.len(), false, |to| {
+            to.iter_mut().zip(positions).for_each(|(to, &from)| *to = from.into())
+        })
+    }
+
+    /// `fill` writes the positions, whose heights may include a cage's elevation already.
+    pub(super) fn move_vertices(
+        &mut self,
+        given: usize,
+        are_raised: bool,
+        fill: impl FnOnce(&mut [[f32; 3]]),
+    ) -> Result<()> {
         let motion = exclusive(&mut self.motion);
         let scene = self.scene.get().or(motion.stale.as_ref()).expect("a scene is either fresh or stale");
         let (count, elevation) = match (&scene.ground, &motion.cage) {
-            (_, Some(cage)) => (cage.plan.inputs, cage.elevation),
+            (_, Some(cage)) => (cage.plan.inputs, if are_raised { 0.0 } else { cage.elevation }),
             (Ground::Mesh(mesh), None) => (mesh.vertices().len(), 0.0),
             (Ground::Grid(_), None) => return Err(Error::input("a grid has heights to edit, not positions")),
         };
-        if positions.len() != count {
-            let [given, count] = [positions.len(), count].map(Count);
+        if given != count {
+            let [given, count] = [given, count].map(Count);
             return Err(Error::input(format!(
                 "{given} positions were given, but there are {count} vertices to move"
             )));
         }
-        motion.proposed.clear();
-        motion.proposed.extend(positions.iter().map(|&position| raised(position.into(), elevation)));
+        motion.proposed.resize(count, [0.0; 3]);
+        fill(&mut motion.proposed);
+        motion.proposed.iter_mut().for_each(|position| *position = raised(*position, elevation));
         check_values(motion.proposed.as_flattened(), 3, "position")?;
         std::mem::swap(&mut motion.positions, &mut motion.proposed);
         self.revision += 1;
@@ -105,7 +118,15 @@ impl Terrain {
             elevation: cage.elevation,
         });
         let (motion, backend) = (Motion { cage, ..Motion::default() }.into(), self.backend.clone());
-        Self { scene, motion, backend, residence: Residence::default(), frame: None, revision: 0 }
+        Self {
+            scene,
+            placed: self.placed,
+            motion,
+            backend,
+            residence: Residence::default(),
+            frame: None,
+            revision: 0,
+        }
     }
 
     fn follow_positions(&mut self) -> Result<()> {

@@ -1,15 +1,14 @@
 //! Batches that are submitted now and read later.
 
+use std::fmt::Debug;
+
 use bytemuck::Pod;
 
-use super::dispatch::Work;
-use super::{Terrain, as_arrays};
+use super::casts::have_radii;
+use super::verify::{self, Verify};
+use super::{Pending, Terrain, as_arrays};
 use crate::base::Result;
-use crate::query::{
-    Casts, Contact, Drops, Height, Hit, Landings, Positions, Probe, Report, Request, Segment, Sightings,
-};
-use crate::terrain::Pending;
-use crate::terrain::verify::{self, Verify};
+use crate::query::{Column, Contact, Height, Hit, Probe, Query, Question, Segment, Turn};
 
 impl Terrain {
     /// As [`heights`](Self::heights), but without waiting for a GPU. The CPU answers at once, and under
@@ -31,13 +30,11 @@ impl Terrain {
     /// # Errors
     /// The GPU fails, or verification does.
     pub fn submit_heights<P: Pod + Into<[f32; 2]>>(&self, points: &[P]) -> Result<Pending<Height>> {
-        let (points, probe) = (as_arrays(points), Probe::topmost());
-        self.submit(Work::Points, Request::drops(probe, true, 1), points, |verify, heights| {
-            self.answer_on_cpu(
-                &mut Drops { positions: Positions::Flat(points), probe, answers: Landings::Heights(heights) },
-                verify,
-            )
-        })
+        self.submit(
+            Question::Heights { normals: None },
+            Column::of(as_arrays::<P, 2>(points)),
+            Turn::default(),
+        )
     }
 
     /// As [`contacts`](Self::contacts), in the manner of [`submit_heights`](Self::submit_heights).
@@ -49,22 +46,8 @@ impl Terrain {
         positions: &[P],
         probe: Probe,
     ) -> Result<Pending<Contact>> {
-        let (raised, probe) = (as_arrays(positions), probe.checked()?);
-        self.submit(
-            Work::of_drops(probe, true),
-            Request::drops(probe, false, 8),
-            raised,
-            |verify, contacts| {
-                self.answer_on_cpu(
-                    &mut Drops {
-                        positions: Positions::Raised(raised),
-                        probe,
-                        answers: Landings::Contacts(contacts),
-                    },
-                    verify,
-                )
-            },
-        )
+        let question = Question::Drop { probe: probe.checked()?, has_details: true };
+        self.submit(question, Column::of(as_arrays::<P, 3>(positions)), Turn::default())
     }
 
     /// As [`cast`](Self::cast), in the manner of [`submit_heights`](Self::submit_heights).
@@ -72,31 +55,37 @@ impl Terrain {
     /// # Errors
     /// As for [`cast`](Self::cast).
     pub fn submit_cast(&self, segments: &[Segment]) -> Result<Pending<Hit>> {
-        self.submit(Work::of_casts(segments), Request::casts_of(segments, true), segments, |verify, hits| {
-            self.answer_on_cpu(&mut Casts { segments, answers: Sightings::Hits(hits) }, verify)
-        })
+        self.submit(self.casting(true, || have_radii(segments)), Column::of(segments), Turn::default())
     }
 
     /// Under verification the CPU answers too, now, since the ground may have changed by the time the GPU has.
-    fn submit<Q: Pod, A: Pod + Default + Send + Sync + std::fmt::Debug>(
+    pub(super) fn submit<A: Pod + Send + Sync + Debug>(
         &self,
-        work: Work,
-        request: Request,
-        queries: &[Q],
-        on_cpu: impl Fn(Verify, &mut [A]) -> Result<Report>,
+        question: Question,
+        mut items: Column,
+        turn: Turn,
     ) -> Result<Pending<A>> {
-        let (verify, gpu) = (self.backend.verify, self.known_gpu_for(work, queries.len()));
-        let mut expected = Vec::new();
+        let (verify, len) = (self.backend.verify, items.len().unwrap_or(0));
+        let (gpu, mut expected) = (self.known_gpu_for(question.search(), len), Vec::new());
         if gpu.is_none() || verify != Verify::Off {
-            expected.resize(queries.len(), A::default());
-            on_cpu(verify, &mut expected)?;
+            expected.resize(len, A::zeroed());
+            let columns = [items.part(0..len), Column::of_mut(&mut expected), Column::none()];
+            self.answer_on(None, verify, Query::new(question, columns))?;
         }
-        let Some(gpu) = gpu else { return Ok(Pending::ready(expected)) };
-        let flight = self.resident_for(gpu, request)?.launch(gpu, request, bytemuck::cast_slice(queries))?;
+        let turned = move |mut answers: Vec<A>| {
+            if turn != Turn::default() {
+                question.turn(1, bytemuck::cast_slice_mut(&mut answers), |vector| turn.outward(vector));
+            }
+            answers
+        };
+        let Some(gpu) = gpu else { return Ok(Pending::ready(turned(expected))) };
+        let flight = self
+            .task(gpu, question)?
+            .launch(gpu, &Query::new(question, [items, Column::none(), Column::none()]))?;
         Ok(Pending::new(flight, move |words| {
             let found: Vec<A> = bytemuck::try_cast_vec(words)
                 .unwrap_or_else(|(_, words)| bytemuck::pod_collect_to_vec(&words));
-            verify::compare(&found, &expected, request).into_result().map(|_| found)
+            verify::compare(&found, &expected, question).into_result().map(|_| turned(found))
         }))
     }
 }

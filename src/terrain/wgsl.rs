@@ -30,7 +30,8 @@
 
 use crate::base::Result;
 use crate::cpu::Cpu;
-use crate::gpu::shaders::{MOST_STEPS, Packed, SELF_TEST_AT, awkward, text};
+use crate::gpu::shaders::text::{self, Grounds};
+use crate::gpu::shaders::{MOST_STEPS, Packed, SECOND_GROUND_AT, SELF_TEST_AT, awkward};
 use crate::ground::Edit;
 use crate::query::{Normals, Probe};
 use crate::terrain::Terrain;
@@ -38,7 +39,7 @@ use crate::terrain::Terrain;
 /// Which WGSL is wanted: for what kind of ground, and in what arithmetic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Library {
-    is_for_meshes: bool,
+    grounds: Grounds,
     is_soft_float: bool,
     max_steps: u32,
 }
@@ -46,12 +47,20 @@ pub struct Library {
 impl Library {
     /// For a [`Heightfield`](crate::Heightfield).
     pub const fn grid() -> Self {
-        Self { is_for_meshes: false, is_soft_float: false, max_steps: MOST_STEPS }
+        Self { grounds: Grounds::Grids, is_soft_float: false, max_steps: MOST_STEPS }
     }
 
     /// For a [`TriMesh`](crate::TriMesh).
     pub const fn mesh() -> Self {
-        Self { is_for_meshes: true, ..Self::grid() }
+        Self { grounds: Grounds::Meshes, ..Self::grid() }
+    }
+
+    /// For either, as its words say. The shader is as long as both of the others.
+    ///
+    /// Packed words may lie anywhere, so many grounds can share a buffer. Have `trueground_word` add a `var<private>` to
+    /// its index, and set that to a ground's first word before you ask about it.
+    pub const fn any() -> Self {
+        Self { grounds: Grounds::Both, ..Self::grid() }
     }
 
     /// Adds and multiplies in integers: slower, and for a device that fails the [`self_test`](Self::self_test).
@@ -73,14 +82,7 @@ impl Library {
     pub fn source(self) -> String {
         let arithmetic = if self.is_soft_float { text::SOFT_FLOAT } else { text::FENCED };
         let steps = format!("const TG_MOST_STEPS = {}u;\n", self.max_steps);
-        [
-            steps.as_str(),
-            arithmetic,
-            if self.is_for_meshes { text::MESH } else { text::GRID },
-            text::QUERIES,
-            text::PUBLIC,
-        ]
-        .concat()
+        [&steps, arithmetic, &self.grounds.queries(), text::PUBLIC].concat()
     }
 
     /// How many cases the self-test has.
@@ -91,8 +93,17 @@ impl Library {
     /// Call `trueground_self_test(case)` for each case from your own pipeline. It is true where the device gives the
     /// CPU's bits. WGSL does not promise that, so test each device that matters.
     pub fn self_test(self) -> Vec<u32> {
+        let mut words = Self::cases(self.grounds == Grounds::Meshes);
+        if self.grounds == Grounds::Both {
+            words[SECOND_GROUND_AT] = words.len() as u32;
+            words.extend(Self::cases(true));
+        }
+        words
+    }
+
+    fn cases(is_mesh: bool) -> Vec<u32> {
         let count = Self::SELF_TEST_CASES as usize;
-        let (scene, segments) = awkward::queries(self.is_for_meshes, false, count);
+        let (scene, segments) = awkward::queries(is_mesh, false, count);
         let (cpu, mut words) = (Cpu::best(), Packed::new(&scene, true).parts().collect::<Vec<_>>().concat());
         words[SELF_TEST_AT] = words.len() as u32;
         for (segment, operands) in segments.iter().zip(awkward::operands(count)) {

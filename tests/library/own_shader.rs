@@ -35,7 +35,7 @@ fn map(own: &Own, library: String, words: &[u32], items: &[[f32; 4]], expression
             let index = id.x; let item = items[index]; items[index] = {expression};
         }}"
     );
-    let module = module(own, library + WORDS + &main);
+    let module = module(own, library + &main);
     let descriptor = wgpu::ComputePipelineDescriptor {
         label: None,
         layout: None,
@@ -64,7 +64,7 @@ fn self_test_passes_in_the_callers_pipeline_and_fails_when_the_arithmetic_is_off
     let passed = |library: Library, source: String| {
         let cases = vec![[0.0; 4]; Library::SELF_TEST_CASES as usize];
         let results =
-            map(own, source, &library.self_test(), &cases, "vec4(f32(trueground_self_test(index)))");
+            map(own, source + WORDS, &library.self_test(), &cases, "vec4(f32(trueground_self_test(index)))");
         results.iter().filter(|result| result[0] == 1.0).count() as u32
     };
     assert_eq!(passed(Library::mesh(), Library::mesh().source()), Library::SELF_TEST_CASES);
@@ -83,7 +83,8 @@ fn library_gives_the_cpus_bits() {
         .collect();
     let expression = "vec4(trueground_height(item.xz).height, f32(trueground_floor(item.xyz, 0.25).status),
         trueground_contact(item.xyz, TRUEGROUND_TOPMOST, false).normal.x, trueground_cast(item.xyz, vec3(0.0, 9.0, 0.0)).t)";
-    let found = map(own, Library::grid().source(), &wgsl::pack(&terrain).unwrap(), &items, expression);
+    let found =
+        map(own, Library::grid().source() + WORDS, &wgsl::pack(&terrain).unwrap(), &items, expression);
     for (found, [x, y, z, _]) in found.into_iter().zip(items) {
         let expected = [
             terrain.height([x, z]).get().unwrap_or(0.0),
@@ -199,5 +200,39 @@ fn render_from_above_agrees_with_the_queried_heights() {
                 "{drawn} at {point:?}"
             );
         }
+    }
+}
+
+#[test]
+fn grid_and_mesh_share_one_buffer_and_one_shader() {
+    let (Some(own), mut random) = (&*OWN, Random(3)) else { return };
+    let (library, cases) = (Library::any(), vec![[0.0; 4]; Library::SELF_TEST_CASES as usize]);
+    let results = map(
+        own,
+        library.source() + WORDS,
+        &library.self_test(),
+        &cases,
+        "vec4(f32(trueground_self_test(index)))",
+    );
+    assert!(results.iter().all(|result| result[0] == 1.0));
+
+    let grounds =
+        [Ground::from(rough_field(9, &mut random)), rough_field(9, &mut random).to_mesh().unwrap().into()];
+    let terrains = grounds.map(|ground| Terrain::new(ground, &Backend::cpu()).unwrap());
+    let packed = terrains.each_ref().map(|terrain| wgsl::pack(terrain).unwrap());
+    let (words, starts) = ([&[7; 5], &packed[0][..], &packed[1]].concat(), [5, 5 + packed[0].len()]);
+    let reader = "
+        @group(0) @binding(0) var<storage, read> ground: array<u32>;
+        var<private> start: u32;
+        fn trueground_word(index: u32) -> u32 { return ground[start + index]; }
+        fn t_of(item: vec4<f32>) -> f32 { start = u32(item.w); return trueground_ray(item.xyz, vec3(0.1, -1.0, 0.2)).t; }";
+    let items: Vec<_> =
+        (0..256).map(|k| [random.unit() - 3.0, 14.0, random.unit() - 5.0, starts[k % 2] as f32]).collect();
+    let found = map(own, library.source() + reader, &words, &items, "vec4(t_of(item))");
+    for (k, [x, y, z, _]) in items.into_iter().enumerate() {
+        assert_eq!(
+            found[k][0],
+            terrains[k % 2].hit(Segment::ray([x, y, z], [0.1, -1.0, 0.2])).get().unwrap().t
+        );
     }
 }

@@ -194,7 +194,8 @@ fn bad_cages_and_sizes_are_refused_by_name() {
 #[test]
 #[cfg(feature = "wgpu_31")]
 fn results_stay_in_buffers_that_are_ready_to_draw() {
-    use trueground::wgpu_31::{self, wgpu::BufferUsages};
+    use trueground::wgpu_31::wgpu::BufferUsages;
+    use trueground::wgpu_31::{self};
 
     let cage = random_cage(9, false).with_holes([1]).unwrap();
     let poses = cage.positions().repeat(2);

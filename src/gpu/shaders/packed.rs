@@ -18,8 +18,9 @@ const FLAGS_AT: usize = 13;
 const PYRAMID_AT: usize = 14;
 pub(crate) const SELF_TEST_AT: usize = 20;
 /// Of a last pose: whether the ground has moved on from it, and the frame rate.
-#[cfg(feature = "gpu")]
 pub(crate) const MOTION_AT: usize = 21;
+const KIND_AT: usize = 23;
+pub(crate) const SECOND_GROUND_AT: usize = 24;
 const PYRAMID_HEADER_WORDS: usize = 64;
 
 /// Ground in the layout of `grid.wgsl` or `mesh_tree.wgsl`. It borrows the bulk, so that uploading needs no copy.
@@ -67,6 +68,7 @@ impl<'a> Packed<'a> {
 
     fn add_mesh(&mut self, tree: &MeshTree<'a>, with_rings: bool) {
         let bvh = tree.bvh;
+        self.header[KIND_AT] = 1;
         self.header[0] = bvh.starts.len() as u32;
         self.header[5..][..bvh.starts.len()].copy_from_slice(&bvh.starts);
         self.header[16] = tree.mesh.triangles().len() as u32;

@@ -9,12 +9,14 @@ impl Heightfield {
     /// sample's coordinates as GDAL prints them return that sample, and those of a corner are inside.
     #[inline]
     pub fn to_local(&self, map: [f64; 2]) -> [f32; 2] {
-        let along = |k: usize| {
-            let (position, scale) = (self.anchor.position()[k], self.anchor.scale()[k]);
-            let digits = 1e-14 * (map[k].abs() + position.abs()) * scale.abs();
-            onto_axis(&self.axes[k], self.spacing[k] * scale.abs(), (map[k] - position) * scale, digits)
-        };
-        [along(0), along(1)]
+        [self.along(0, map[0]), self.along(1, map[1])]
+    }
+
+    #[inline]
+    pub(crate) fn along(&self, axis: usize, coordinate: f64) -> f32 {
+        let (position, scale) = (self.anchor.position()[axis], self.anchor.scale()[axis]);
+        let digits = 1e-14 * (coordinate.abs() + position.abs()) * scale.abs();
+        onto_axis(&self.axes[axis], self.spacing[axis] * scale.abs(), (coordinate - position) * scale, digits)
     }
 }
 

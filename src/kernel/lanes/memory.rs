@@ -1,6 +1,7 @@
 //! Reads that the compiler cannot make fast by itself.
 
 use super::{Ints, Lanes, MAX_WIDTH};
+use crate::base::prefetch_line;
 
 /// For each lane, where a 2 × 2 square of a row-major array lies. Its items are words, or halves of words.
 ///
@@ -85,11 +86,6 @@ fn last_start(length: usize, count: usize) -> u32 {
 #[inline(always)]
 pub(crate) fn prefetch<T>(slice: &[T], start: usize, count: usize) {
     for offset in (0..count * size_of::<T>()).step_by(64) {
-        let _line = slice.as_ptr().wrapping_add(start).wrapping_byte_add(offset);
-        // SAFETY: a prefetch reads nothing and cannot fault, at any address.
-        #[cfg(target_arch = "x86_64")]
-        unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_line.cast());
-        }
+        prefetch_line(slice.as_ptr().wrapping_add(start).wrapping_byte_add(offset).cast());
     }
 }

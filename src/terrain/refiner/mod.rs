@@ -1,9 +1,12 @@
 //! Catmull–Clark subdivision: topology once, positions as often as wanted.
 
+#[cfg(feature = "wgpu_31")]
+mod resident;
 mod size;
 
 use std::fmt;
 use std::sync::OnceLock;
+use std::time::Duration;
 
 use bytemuck::Pod;
 pub(crate) use size::check_size;
@@ -12,6 +15,7 @@ use super::crossover::best_of_three;
 use crate::base::{Count, Error, Result, check_values, finish, flush};
 use crate::cpu::Levels;
 use crate::gpu::ResidentPlan;
+use crate::ground::Placed;
 use crate::ground::cage::{Cage, Plan};
 use crate::query::{Processor, Report};
 use crate::terrain::Backend;
@@ -105,10 +109,21 @@ impl Refiner {
 
     fn keep_the_faster(&mut self) {
         self.input = vec![[1.0; 3]; self.plan.inputs];
-        let on_gpu = best_of_three(|| self.compute(false).map(drop)).unwrap_or(f64::INFINITY);
+        let on_gpu = best_of_three(|| self.time()).unwrap_or(f64::INFINITY);
         let resident = self.resident.take();
-        let on_cpu = best_of_three(|| self.compute(false).map(drop)).unwrap_or(0.0);
+        let on_cpu = best_of_three(|| self.time()).unwrap_or(0.0);
         self.resident = resident.filter(|_| on_gpu < on_cpu);
+    }
+
+    fn time(&mut self) -> Result<Duration> {
+        let (result, time) = verify::timed(|| self.compute(false));
+        result.map(|_| time)
+    }
+
+    pub(super) fn placed(&self) -> Placed {
+        let (anchor, elevation) =
+            self.cage.as_ref().map(|cage| (cage.anchor(), cage.elevation())).unwrap_or_default();
+        Placed { anchor, elevation }
     }
 
     /// The number of refined vertices in one pose.
@@ -198,15 +213,22 @@ impl Refiner {
     }
 
     pub(crate) fn take<P: Pod + Into<[f32; 3]>>(&mut self, positions: &[P]) -> Result<()> {
-        if !positions.len().is_multiple_of(self.plan.inputs) {
-            let [given, each] = [positions.len(), self.plan.inputs].map(Count);
+        self.take_with(positions.len(), |to| {
+            to.iter_mut().zip(positions).for_each(|(to, &from)| *to = from.into())
+        })
+    }
+
+    pub(super) fn take_with(&mut self, given: usize, fill: impl FnOnce(&mut [[f32; 3]])) -> Result<()> {
+        if !given.is_multiple_of(self.plan.inputs) {
+            let [given, each] = [given, self.plan.inputs].map(Count);
             return Err(Error::input(format!(
                 "{given} positions were given, but a pose of this cage has {each}"
             )));
         }
-        self.check_poses(positions.len() / self.plan.inputs)?;
-        self.input.clear();
-        self.input.extend(positions.iter().map(|&position| position.into().map(flush)));
+        self.check_poses(given / self.plan.inputs)?;
+        self.input.resize(given, [0.0; 3]);
+        fill(&mut self.input);
+        self.input.as_flattened_mut().iter_mut().for_each(|value| *value = flush(*value));
         check_values(self.input.as_flattened(), 3, "position")
     }
 
@@ -217,7 +239,7 @@ impl Refiner {
             .map_err(|error| error.at(format_args!("{} poses", Count(poses))))
     }
 
-    fn run(&mut self, to_limit: bool) -> Result<Surface<'_>> {
+    pub(super) fn run(&mut self, to_limit: bool) -> Result<Surface<'_>> {
         let processor = self.compute(to_limit)?;
         let report = self.verify(self.backend.verify, processor, to_limit)?;
         Ok(Surface { positions: &self.output.positions, normals: &self.output.normals, report })

@@ -6,7 +6,7 @@ use super::Selection;
 use crate::cpu::Cpu;
 use crate::ground::Heightfield;
 use crate::kernel::lanes::Isa;
-use crate::query::{Batch, Contact, Drops, Height, Mismatch, Processor, Report};
+use crate::query::{Contact, Height, Mismatch, Processor, Query, Question, Report};
 use crate::reference;
 
 const BLOCK: usize = 256;
@@ -18,27 +18,33 @@ impl Cpu {
     }
 }
 
-pub(crate) fn check_heights(
+/// What a drop was answered. What was not asked for comes from `rest`.
+pub(super) fn landing(query: &Query, index: usize, rest: Contact) -> Contact {
+    let contact = query.columns[1].get(index, rest);
+    Contact { normal: query.columns[2].get(index, contact.normal), ..contact }
+}
+
+pub(super) fn check_heights(
     witness: Cpu,
     field: &Heightfield,
-    drops: &Drops,
+    query: &Query,
     selection: Selection,
     range: Range<usize>,
 ) -> Report {
-    let kind = drops.answers.has_details().then_some(drops.probe.normals);
+    let kind = if let Question::Heights { normals } = query.question { normals } else { None };
     let mut report = Report::default();
     for start in range.clone().step_by(BLOCK) {
         let index = |k: usize| selection.index(start + k);
         let points: [_; BLOCK] = std::array::from_fn(|k| {
-            let [x, _, z] = drops.positions.get(index(k));
+            let [x, _, z] = query.position(index(k));
             [x, z]
         });
         let (mut heights, mut normals) = ([Height::default(); BLOCK], [[0.0; 3]; BLOCK]);
         let wanted = kind.zip(Some(&mut normals[..]));
-        witness.heights(field, Batch { points: &points, heights: &mut heights, normals: wanted });
+        witness.heights(field, &points, &mut heights, wanted);
 
         for k in 0..BLOCK.min(range.end - start) {
-            let (point, found) = (points[k], drops.answers.get(index(k), Contact::default()));
+            let (point, found) = (points[k], landing(query, index(k), Contact::default()));
             let (height, normal) = (found.height, kind.map(|_| found.normal));
             let same_normal = |normal: [f32; 3]| normal.map(f32::to_bits) == normals[k].map(f32::to_bits);
             let same_bits = height == heights[k] && normal.is_none_or(same_normal);

@@ -8,8 +8,6 @@ mod words;
 use std::ops::Range;
 use std::time::Duration;
 
-pub(crate) use heights::check_heights;
-pub(crate) use searches::{check_casts, check_collisions, check_drops};
 pub(crate) use surface::{Expected, check_surface};
 pub(crate) use words::compare;
 

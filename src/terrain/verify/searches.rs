@@ -2,28 +2,60 @@
 
 use std::ops::Range;
 
-use super::Selection;
+use super::heights::{check_heights, landing};
+use super::{Selection, Verify};
 use crate::cpu::{Cpu, Poses, Scene};
-use crate::query::{Casts, Collisions, Drops, Mismatch, NoHit, Report, Sightings};
+use crate::ground::Ground;
+use crate::query::{
+    Collision, Hit, Mismatch, NoHit, Particle, Processor, Query, Question, Report, Search, Segment,
+};
 use crate::reference::{Motion, Step, Verdict};
 
+impl Verify {
+    /// `answered` is packed. It is `asked` itself, unless the answers replace the items.
+    pub(crate) fn check_query(
+        self,
+        cpu: Cpu,
+        processor: Processor,
+        poses: Poses,
+        [asked, answered]: [&Query; 2],
+    ) -> Report {
+        let (witness, scene, question) = (cpu.witness_for(processor), poses.now, asked.question);
+        let motion = poses.last.map(|last| Motion::new(last.scene.judge(), &scene.judge()));
+        let is_plain = match question {
+            Question::Drop { probe, .. } => probe.step.is_none() && question.search() == Search::Heights,
+            _ => matches!(question, Question::Heights { .. }),
+        };
+        self.check(cpu, asked.len(), |all, range| match (question, &scene.ground) {
+            (_, Ground::Grid(field)) if is_plain => check_heights(witness, field, answered, all, range),
+            (Question::Heights { .. } | Question::Drop { .. }, _) => {
+                check_drops(witness, scene, answered, all, range)
+            }
+            (Question::Cast { .. }, _) => check_casts(witness, scene, answered, all, range),
+            (Question::Collide { rule, .. }, _) => {
+                check_collisions(witness, (poses, motion.as_ref()), rule, [asked, answered], all, range)
+            }
+        })
+    }
+}
+
 /// The witness gives every detail, so the reference can judge the triangle even where just a height was asked for.
-pub(crate) fn check_drops(
+fn check_drops(
     witness: Cpu,
     scene: &Scene,
-    drops: &Drops,
+    query: &Query,
     selection: Selection,
     range: Range<usize>,
 ) -> Report {
-    let (mut report, judge) = (Report::default(), scene.judge());
+    let (mut report, judge, probe) = (Report::default(), scene.judge(), query.question.probe());
     for index in range.map(|nth| selection.index(nth)) {
-        let position = drops.positions.get(index);
-        let expected = witness.drop_one(scene, position, drops.probe, true);
-        let found = drops.answers.get(index, expected);
-        let verdict = (found == expected).then(|| judge.drop(position, drops.probe, found));
+        let position = query.position(index);
+        let expected = witness.drop_one(scene, position, probe, true);
+        let found = landing(query, index, expected);
+        let verdict = (found == expected).then(|| judge.drop(position, probe, found));
         report.record(index, verdict, || {
             [
-                format!("the ground at {position:?} for {:?}", drops.probe),
+                format!("the ground at {position:?} for {probe:?}"),
                 format!("{found:?}"),
                 format!("{expected:?}"),
             ]
@@ -32,22 +64,23 @@ pub(crate) fn check_drops(
     report
 }
 
-pub(crate) fn check_casts(
+fn check_casts(
     witness: Cpu,
     scene: &Scene,
-    casts: &Casts,
+    query: &Query,
     selection: Selection,
     range: Range<usize>,
 ) -> Report {
-    let (mut report, judge) = (Report::default(), scene.judge());
+    let (mut report, judge, [segments, answers, _]) = (Report::default(), scene.judge(), &query.columns);
     for index in range.map(|nth| selection.index(nth)) {
-        let segment = &casts.segments[index];
+        let segment = &segments.records::<Segment>()[index];
         let expected = witness.cast_one(scene, segment, true);
-        let (is_same, found): (_, &dyn std::fmt::Debug) = match &casts.answers {
-            Sightings::Hits(hits) => (hits[index] == expected, &hits[index]),
-            Sightings::AreClear(clear) => {
-                (clear[index] == (expected.get() == Err(NoHit::Clear)), &clear[index])
-            }
+        let (is_same, found): (_, &dyn std::fmt::Debug) = if answers.words() == 1 {
+            let word = answers.records::<u32>()[index];
+            (word == u32::from(expected.get() == Err(NoHit::Clear)), if word == 1 { &true } else { &false })
+        } else {
+            let hit = &answers.records::<Hit>()[index];
+            (*hit == expected, hit)
         };
         let verdict = is_same.then(|| judge.cast(segment, expected));
         report.record(index, verdict, || {
@@ -58,26 +91,29 @@ pub(crate) fn check_casts(
 }
 
 /// The witness shows which way it took each particle, and the reference judges whether that way was open.
-pub(crate) fn check_collisions(
+fn check_collisions(
     witness: Cpu,
-    poses: Poses,
-    motion: Option<&Motion>,
-    batch: &Collisions,
+    (poses, motion): (Poses, Option<&Motion>),
+    rule: Collision,
+    [asked, answered]: [&Query; 2],
     selection: Selection,
     range: Range<usize>,
 ) -> Report {
     let (mut report, mut route, judge) = (Report::default(), Vec::new(), poses.now.judge());
+    let [particles, touches, radii] = &answered.columns;
     for index in range.map(|nth| selection.index(nth)) {
-        let (before, rule) = (batch.before[index], batch.rule_of(index));
+        let before = asked.columns[0].get(index, Particle::default());
+        let rule = rule.with_radius(radii.get(index, rule.radius));
         route.clear();
         let expected @ (after, touch) = witness.collide_one(poses, before, rule, &mut |point, is_start| {
             route.truncate(if is_start { 0 } else { route.len() });
             route.push(point);
         });
-        let step = Step { before, after, touch, rule, route: &route };
-        let verdict = batch.has(index, expected).then(|| judge.collision(&step, motion));
+        let found = (particles.get(index, after), touches.get(index, touch));
+        let is_same = bytemuck::bytes_of(&found.0) == bytemuck::bytes_of(&after) && found.1 == touch;
+        let verdict =
+            is_same.then(|| judge.collision(&Step { before, after, touch, rule, route: &route }, motion));
         report.record(index, verdict, || {
-            let found = (batch.after[index], batch.touches[index]);
             [format!("{before:?} of radius {:?}", rule.radius), format!("{found:?}"), format!("{expected:?}")]
         });
     }

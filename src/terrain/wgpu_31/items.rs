@@ -1,17 +1,25 @@
 //! Where your data lies, and how much of it there is.
 
 use bytemuck::Pod;
-use wgpu::BufferUsages as Usage;
 
-use super::gpu_of;
 use crate::base::{self, Error, Result};
-use crate::gpu::{Amount, Field};
+use crate::gpu::driver::{encode, lend};
+use crate::gpu::{Amount, Command, Field, Gpu, Part, Usage};
+use crate::terrain::pass::{gathered, gpu_of};
 use crate::terrain::{Backend, Pending};
 
 /// One field of each item in a buffer, such as the position of each particle. Offset and stride count bytes, and are
 /// multiples of 4.
 #[derive(Clone, Copy, Debug)]
 pub struct Items<'a> {
+    place: Place<'a>,
+    /// Of vectors that lie apart, the places of the numbers after the first.
+    others: [Option<Place<'a>>; 2],
+    pub(super) are_lines: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Place<'a> {
     buffer: &'a wgpu::Buffer,
     offset: u64,
     stride: Option<u64>,
@@ -21,30 +29,86 @@ pub struct Items<'a> {
 impl<'a> Items<'a> {
     /// End to end, from the start of the buffer to its end.
     pub const fn new(buffer: &'a wgpu::Buffer) -> Self {
-        Self { buffer, offset: 0, stride: None, len: None }
+        Self {
+            place: Place { buffer, offset: 0, stride: None, len: None },
+            others: [None; 2],
+            are_lines: false,
+        }
+    }
+
+    /// Vectors of two or three `f32`, with items of its own for each axis. Set their offsets, strides and lengths first.
+    ///
+    /// A [`Pass`](super::Pass) takes these wherever it takes points, positions or velocities.
+    pub fn apart<const N: usize>(axes: [Self; N]) -> Self {
+        const { assert!(N == 2 || N == 3, "a vector has two or three numbers") };
+        Self {
+            place: axes[0].place,
+            others: [1, 2].map(|axis| axes.get(axis).map(|items| items.place)),
+            are_lines: false,
+        }
     }
 
     /// Sets where the first one is.
     #[must_use]
     pub const fn with_offset(self, offset: u64) -> Self {
-        Self { offset, ..self }
+        Self { place: Place { offset, ..self.place }, ..self }
     }
 
     /// Sets the distance from one to the next. An `array<vec3<f32>>` has 16.
     #[must_use]
     pub const fn with_stride(self, stride: u64) -> Self {
-        Self { stride: Some(stride), ..self }
+        Self { place: Place { stride: Some(stride), ..self.place }, ..self }
     }
 
     /// Sets how many there are, where they do not fill the buffer.
     #[must_use]
     pub const fn with_len(self, len: u32) -> Self {
-        Self { len: Some(len), ..self }
+        Self { place: Place { len: Some(len), ..self.place }, ..self }
     }
 
-    pub(super) fn field(self, name: &'static str, words: u32, usage: Usage) -> Result<Field> {
+    /// Says that these segments have no radius, so that a cast can take the smaller and faster shader. One that has a
+    /// radius after all answers [`NonFinite`](crate::NoHit::NonFinite), and is not clear.
+    #[must_use]
+    pub const fn without_radii(self) -> Self {
+        Self { are_lines: true, ..self }
+    }
+
+    pub(super) fn field(self, name: &'static str, words: usize, usage: Usage) -> Result<Field> {
+        match self.others {
+            [None, _] => self.place.field(name, words, usage),
+            _ => Err(Error::input("these cannot lie apart").at(name)),
+        }
+    }
+
+    /// As some words of a column's records, from word `at` on.
+    pub(super) fn parts(
+        self,
+        name: &'static str,
+        [column, at, words]: [usize; 3],
+        is_written: bool,
+    ) -> Result<Vec<Part>> {
+        let places: Vec<_> = [self.place].into_iter().chain(self.others.into_iter().flatten()).collect();
+        if places.len() > 1 && places.len() != words {
+            return Err(
+                Error::input(format!("each is {words} words, but {} lie apart", places.len())).at(name)
+            );
+        }
+        let part = |(at, place): (usize, &Place)| {
+            place.field(name, words / places.len(), Usage::STORAGE).map(|field| Part {
+                field,
+                column,
+                at,
+                is_written,
+            })
+        };
+        (at..).zip(&places).map(part).collect()
+    }
+}
+
+impl Place<'_> {
+    fn field(self, name: &'static str, words: usize, usage: Usage) -> Result<Field> {
         let field =
-            Field::new(name, self.buffer, [self.offset, 4 * u64::from(words)], self.stride, self.len)?;
+            Field::new(name, lend(self.buffer), [self.offset, 4 * words as u64], self.stride, self.len)?;
         field.require(usage).map(|()| field)
     }
 }
@@ -62,8 +126,8 @@ pub enum Count<'a> {
     InBuffer(&'a wgpu::Buffer, u64),
 }
 
-impl<'a> Count<'a> {
-    pub(super) fn within(self, room: u32) -> Result<Amount<'a>> {
+impl Count<'_> {
+    pub(super) fn within(self, room: u32) -> Result<Amount> {
         match self {
             Self::All => Ok(Amount::Known(room)),
             Self::First(count) if count <= room => Ok(Amount::Known(count)),
@@ -71,15 +135,13 @@ impl<'a> Count<'a> {
                 let [count, room] = [count, room].map(base::Count);
                 Err(Error::input(format!("the count is {count}, but the buffers have room for {room}")))
             }
-            Self::InBuffer(buffer, offset) => {
-                count_field(buffer, offset).map(|_| Amount::Stored(buffer, offset))
-            }
+            Self::InBuffer(buffer, offset) => Items::new(buffer)
+                .with_offset(offset)
+                .with_len(1)
+                .field("count", 1, Usage::COPY_SRC)
+                .map(Amount::Stored),
         }
     }
-}
-
-pub(super) fn count_field(buffer: &wgpu::Buffer, offset: u64) -> Result<Field> {
-    Items::new(buffer).with_offset(offset).with_len(1).field("count", 1, Usage::COPY_SRC)
 }
 
 /// Records a copy of your items to the host, as they are at this point of the encoder. Submit it, and take them later.
@@ -92,14 +154,21 @@ pub fn read_back<T: Pod + Send + Sync>(
     items: Items,
 ) -> Result<Pending<T>> {
     const { assert!(size_of::<T>() > 0 && size_of::<T>().is_multiple_of(4), "an item must be whole words") };
-    let field = items.field("items", size_of::<T>() as u32 / 4, Usage::COPY_SRC)?;
-    let (flight, stride) = (field.download(gpu_of(backend)?, encoder)?, field.stride);
+    let (field, gpu) = (items.field("items", size_of::<T>() / 4, Usage::COPY_SRC)?, gpu_of(backend)?);
+    let (flight, stride) = (recorded(gpu, encoder, |commands| field.download(gpu, commands))?, field.stride);
     Ok(Pending::new(flight, move |words| Ok(gathered(&words, stride))))
 }
 
-/// The item at the start of each stride.
-pub(super) fn gathered<T: Pod>(words: &[u32], stride: u64) -> Vec<T> {
-    let first =
-        |item: &[u32]| bytemuck::pod_read_unaligned(&bytemuck::must_cast_slice(item)[..size_of::<T>()]);
-    words.chunks(stride as usize / 4).map(first).collect()
+/// Puts the commands that `record` lists into the encoder, unless it fails.
+pub(super) fn recorded<T>(
+    gpu: &Gpu,
+    encoder: &mut wgpu::CommandEncoder,
+    record: impl FnOnce(&mut Vec<Command>) -> Result<T>,
+) -> Result<T> {
+    let mut commands = Vec::new();
+    let value = record(&mut commands)?;
+    gpu.guarded(|| {
+        encode(encoder, &commands);
+        Ok(value)
+    })
 }

@@ -19,23 +19,22 @@
 //! # Ok(()) }
 //! ```
 
-mod check;
 mod items;
 mod pass;
 mod refine_pass;
+mod snapshot;
 mod surface;
 
-use std::sync::Arc;
-
-pub use check::Snapshot;
 pub use items::{Count, Items, read_back};
 pub use pass::{Particles, Pass};
 pub use refine_pass::RefinePass;
+pub use snapshot::Snapshot;
 pub use surface::{SurfaceBuffers, limit, refine};
 pub use wgpu;
 
-use crate::base::{Error, ErrorKind, Result, finish};
+use crate::base::{Result, finish};
 use crate::gpu::Gpu;
+use crate::gpu::driver::Wgpu;
 use crate::terrain::Backend;
 
 /// A backend on your device, within the limits that you opened it with. It takes the self-test, and leaves your
@@ -52,14 +51,10 @@ pub fn adopt(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Backend> {
 /// # Errors
 /// As for [`adopt`].
 pub async fn adopt_async(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Backend> {
-    Gpu::adopt(device, queue).await.map(Backend::with_device)
+    Gpu::adopt(Box::new(Wgpu::new(device.clone(), queue.clone(), false))).await.map(Backend::with_device)
 }
 
 /// The device and queue of a backend that has a GPU, for drawing what it computes.
 pub fn device(backend: &Backend) -> Option<(&wgpu::Device, &wgpu::Queue)> {
-    backend.gpu.as_ref().map(|gpu| gpu.device_and_queue())
-}
-
-fn gpu_of(backend: &Backend) -> Result<&Arc<Gpu>> {
-    backend.gpu.as_ref().ok_or_else(|| Error::new(ErrorKind::NoAdapter, "the backend has no GPU"))
+    Wgpu::of(&*backend.gpu.as_ref()?.device).map(|driver| (&*driver.device, &*driver.queue))
 }

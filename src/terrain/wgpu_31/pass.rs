@@ -1,14 +1,11 @@
 //! Queries on your buffers, recorded into your encoder.
 
-use std::sync::Arc;
-
-use wgpu::BufferUsages as Usage;
-
-use super::{Count, Items, gpu_of};
-use crate::base::{Error, Result};
-use crate::gpu::{Field, Gpu, Recorded};
-use crate::query::{ABSENT, Clamp, Collision, Probe, Request};
+use super::items::{Count, Items, recorded};
+use super::snapshot::Snapshot;
+use crate::base::Result;
+use crate::query::{Clamp, Collision, Probe, Question, Report, Up};
 use crate::terrain::Terrain;
+use crate::terrain::pass::QueryPass;
 
 /// A query, bound to a terrain and to your buffers. Make it once, and record it every frame.
 ///
@@ -18,24 +15,12 @@ use crate::terrain::Terrain;
 /// The buffers need `STORAGE`. Queries and answers may be fields of the same items. Each constructor fails, and says
 /// why, for a wrong usage, alignment or range, for a backend without a GPU, and as its twin on [`Terrain`] does.
 #[allow(clippy::missing_errors_doc)]
-pub struct Pass {
-    pub(super) gpu: Arc<Gpu>,
-    pub(super) job: Job,
-    pub(super) request: Request,
-    pub(super) queries: Field,
-    pub(super) answers: Field,
-    recorded: Recorded,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Job {
-    Drop(Probe),
-    Clamp(Clamp),
-    Cast,
-    Collide(Collision),
-}
+pub struct Pass(QueryPass);
 
 /// Where the parts of your particles lie: see [`Particle`](crate::Particle).
+///
+/// Each part may be in a buffer of its own. It is fastest if all but the previous positions are fields of the same
+/// items: otherwise the pass copies them together and back, through up to 20 MB of its own.
 #[derive(Clone, Copy, Debug)]
 pub struct Particles<'a> {
     previous: Items<'a>,
@@ -47,32 +32,32 @@ pub struct Particles<'a> {
 }
 
 impl<'a> Particles<'a> {
-    /// Each is three `f32`. The previous positions may be in another buffer.
+    /// Each is three `f32`.
     pub const fn new(previous: Items<'a>, positions: Items<'a>) -> Self {
         Self { previous, positions, velocities: None, impacts: None, radii: None, touches: None }
     }
 
-    /// Three `f32` in the same items as the positions.
+    /// Three `f32`.
     #[must_use]
     pub const fn with_velocities(self, velocities: Items<'a>) -> Self {
         Self { velocities: Some(velocities), ..self }
     }
 
-    /// A `u32` in the same items as the positions. A particle whose search is too long for a shader stays where it was, and
+    /// A `u32`. A particle whose search is too long for a shader stays where it was, and
     /// gets the bits of [`Miss::Unfinished`](crate::Miss::Unfinished) here.
     #[must_use]
     pub const fn with_impacts(self, impacts: Items<'a>) -> Self {
         Self { impacts: Some(impacts), ..self }
     }
 
-    /// An `f32` in the same items as the positions, in place of the rule's radius. A particle whose radius is out of
+    /// An `f32`, in place of the rule's radius. A particle whose radius is out of
     /// range is left as it is.
     #[must_use]
     pub const fn with_radii(self, radii: Items<'a>) -> Self {
         Self { radii: Some(radii), ..self }
     }
 
-    /// A [`Touch`](crate::Touch) in the same items as the positions.
+    /// A [`Touch`](crate::Touch).
     #[must_use]
     pub const fn with_touches(self, touches: Items<'a>) -> Self {
         Self { touches: Some(touches), ..self }
@@ -82,129 +67,88 @@ impl<'a> Particles<'a> {
 impl Pass {
     /// As [`Terrain::heights`]: from two `f32` to a [`Height`](crate::Height).
     pub fn heights(terrain: &Terrain, points: Items, heights: Items) -> Result<Self> {
-        let probe = Probe::topmost();
         Self::between(
             terrain,
-            Job::Drop(probe),
-            Request::drops(probe, true, 1),
+            Question::Heights { normals: None },
             [("points", points), ("heights", heights)],
         )
     }
 
     /// As [`Terrain::floors`]: from three `f32` to a [`Height`](crate::Height).
     pub fn floors(terrain: &Terrain, positions: Items, probe: Probe, heights: Items) -> Result<Self> {
-        let request = Request::drops(probe.checked()?, false, 1);
-        Self::between(terrain, Job::Drop(probe), request, [("positions", positions), ("heights", heights)])
+        let question = Question::Drop { probe: probe.checked()?, has_details: false };
+        Self::between(terrain, question, [("positions", positions), ("heights", heights)])
     }
 
     /// As [`Terrain::contacts`]: from three `f32` to a [`Contact`](crate::Contact).
     pub fn contacts(terrain: &Terrain, positions: Items, probe: Probe, contacts: Items) -> Result<Self> {
-        let request = Request::drops(probe.checked()?, false, 8);
-        Self::between(terrain, Job::Drop(probe), request, [("positions", positions), ("contacts", contacts)])
+        let question = Question::Drop { probe: probe.checked()?, has_details: true };
+        Self::between(terrain, question, [("positions", positions), ("contacts", contacts)])
     }
 
     /// As [`Terrain::cast`]: from a [`Segment`](crate::Segment) to a [`Hit`](crate::Hit).
+    ///
+    /// It cannot see your segments, so it runs the shader that can sweep spheres. If there are none, say so with
+    /// [`Items::without_radii`].
     pub fn cast(terrain: &Terrain, segments: Items, hits: Items) -> Result<Self> {
-        Self::between(
-            terrain,
-            Job::Cast,
-            Request::casts(true, true),
-            [("segments", segments), ("hits", hits)],
-        )
+        let question = Question::Cast { may_have_radii: !segments.are_lines, has_details: true };
+        Self::between(terrain, question, [("segments", segments), ("hits", hits)])
     }
 
-    /// As [`Terrain::lines_of_sight`]: from a [`Segment`](crate::Segment) to a `u32` that is 1 just if it is clear.
+    /// As [`Terrain::lines_of_sight`]: from a [`Segment`](crate::Segment) to a `u32` that is 1 if it is clear, and else
+    /// 0. A search that is too long for a shader counts as blocked; [`cast`](Self::cast) tells the two apart.
     pub fn lines_of_sight(terrain: &Terrain, segments: Items, are_clear: Items) -> Result<Self> {
-        Self::between(
-            terrain,
-            Job::Cast,
-            Request::casts(true, false),
-            [("segments", segments), ("answers", are_clear)],
-        )
+        let question = Question::Cast { may_have_radii: !segments.are_lines, has_details: false };
+        Self::between(terrain, question, [("segments", segments), ("answers", are_clear)])
     }
 
-    /// As [`Terrain::clamp`]: writes the second of three `f32`. A search too long for a shader counts as a miss.
+    /// As [`Terrain::clamp`]: writes the height among three `f32`. A search too long for a shader counts as a miss.
     pub fn clamp(terrain: &Terrain, positions: Items, rule: Clamp) -> Result<Self> {
-        let (rule, positions) = (rule.checked()?, positions.field("positions", 3, Usage::STORAGE)?);
-        let mut request = Request::drops(rule.probe, false, 1);
-        (request.options.clamping, request.options.offset) = (1 + u32::from(rule.only_lifts), rule.offset);
-        let heights = Field { offset: positions.offset + 4, width: 4, ..positions.clone() };
-        Self::new(terrain, Job::Clamp(rule), request, positions, heights)
+        let (rule, parts) = (rule.checked()?, positions.parts("positions", [0, 0, 3], false)?);
+        QueryPass::new(terrain, Question::Drop { probe: rule.probe, has_details: false }, Some(rule), parts)
+            .map(Self)
     }
 
     /// As [`Terrain::collide_with`]. It sees the motion of the frame in which it is submitted.
     pub fn collide(terrain: &Terrain, particles: Particles, rule: Collision) -> Result<Self> {
-        let field = |items: Option<Items>, name, words| {
-            items.map(|items| items.field(name, words, Usage::STORAGE)).transpose()
+        let Particles { previous, positions, velocities, impacts, radii, touches } = particles;
+        let mut parts = Vec::new();
+        for (items, name, words, is_written) in [
+            (Some(previous), "previous positions", [0, 0, 3], false),
+            (Some(positions), "positions", [0, 3, 3], true),
+            (velocities, "velocities", [0, 6, 3], true),
+            (impacts, "impacts", [0, 9, 1], true),
+            (touches, "touches", [1, 0, 8], true),
+            (radii, "radii", [2, 0, 1], false),
+        ] {
+            parts.extend(items.map_or(Ok(Vec::new()), |items| items.parts(name, words, is_written))?);
+        }
+        let question = Question::Collide {
+            rule: rule.checked()?,
+            has_radii: radii.is_some(),
+            has_touches: touches.is_some(),
         };
-        let positions = particles.positions.field("positions", 3, Usage::STORAGE)?;
-        let parts = [
-            Some(positions.clone()),
-            field(particles.velocities, "velocities", 3)?,
-            field(particles.impacts, "impacts", 1)?,
-            field(particles.touches, "touches", 8)?,
-            field(particles.radii, "radii", 1)?,
-        ];
-        let present: Vec<_> = parts.iter().flatten().collect();
-        let written = present
-            .iter()
-            .try_fold(positions.clone(), |all, part| positions.joined(part).and(all.joined(part)))?;
-        if let Some(k) =
-            (1..present.len()).find(|&k| present[..k].iter().any(|other| other.overlaps(present[k], 1)))
-        {
-            return Err(
-                Error::input("they share bytes with another field that is written").at(present[k].name)
-            );
-        }
-        let mut request = Request::collisions(rule.checked()?, 8, false);
-        let options = &mut request.options;
-        [options.position_at, options.velocity_at, options.impacts_at, options.touch_at, options.radius_at] =
-            parts.map(|part| part.map_or(ABSENT, |part| (part.offset - written.offset) as u32 / 4));
-        let previous = particles.previous.field("previous positions", 3, Usage::STORAGE)?;
-        Self::new(terrain, Job::Collide(rule), request, previous, written)
+        QueryPass::new(terrain, question, None, parts).map(Self)
     }
 
-    fn between(
-        terrain: &Terrain,
-        job: Job,
-        request: Request,
-        [queries, answers]: [(&'static str, Items); 2],
-    ) -> Result<Self> {
-        let queries = queries.1.field(queries.0, request.options.query_stride, Usage::STORAGE)?;
-        Self::new(
-            terrain,
-            job,
-            request,
-            queries,
-            answers.1.field(answers.0, request.options.answer_words, Usage::STORAGE)?,
-        )
+    fn between(terrain: &Terrain, question: Question, items: [(&'static str, Items); 2]) -> Result<Self> {
+        let mut parts = Vec::new();
+        for (column, ((name, items), role)) in items.into_iter().zip(question.roles()).enumerate() {
+            parts.extend(items.parts(name, [column, 0, role.words], role.is_written)?);
+        }
+        QueryPass::new(terrain, question, None, parts).map(Self)
     }
 
-    fn new(
-        terrain: &Terrain,
-        job: Job,
-        request: Request,
-        queries: Field,
-        mut answers: Field,
-    ) -> Result<Self> {
-        let (gpu, len) = (Arc::clone(gpu_of(terrain.backend())?), queries.len);
-        if answers.len < len {
-            let [len, room] = [len, answers.len].map(crate::base::Count);
-            return Err(Error::input(format!(
-                "there are {len} queries, but room for {room} answers; see Items::with_len"
-            )));
-        }
-        answers.len = len;
-        // Otherwise one item's answer could overwrite another's query.
-        if queries.overlaps(&answers, len) {
-            queries.joined(&answers).map_err(|error| error.at("their ranges overlap"))?;
-        }
-        let recorded =
-            Recorded::new(&gpu, terrain.resident_for(&gpu, request)?, request, [&queries, &answers], len)?;
-        Ok(Self { gpu, job, request, queries, answers, recorded })
+    /// Says which axis points up in all that the pass reads and writes, as [`Terrain::views`] does for `f32`.
+    pub fn with_up(self, up: Up) -> Result<Self> {
+        self.0.with_up(up).map(Self)
     }
 
     /// Records the pass, for the ground as it is when the encoder is submitted.
+    ///
+    /// The terrain may be another than the pass was made for, if it has the same backend. The pass then asks that one,
+    /// and binds its buffers anew, which costs as much as making a pass. So keep a pass for each terrain that you ask
+    /// in every frame.
     ///
     /// A terrain is uploaded again for its first cast or smooth normal, and a grid for its first bits for each cell.
     /// Its first [`begin_frame`](Terrain::begin_frame) adds a last pose. Each of those reaches the next recording, which
@@ -218,29 +162,38 @@ impl Pass {
         encoder: &mut wgpu::CommandEncoder,
         count: Count,
     ) -> Result<()> {
-        let amount = count.within(self.queries.len)?;
-        if !Arc::ptr_eq(&self.gpu, gpu_of(terrain.backend())?) {
-            return Err(Error::input("the terrain is not on the backend that this pass was made for"));
-        }
-        let ground = terrain.resident_for(&self.gpu, self.request)?;
-        if !self.recorded.serves(&ground) {
-            self.recorded = Recorded::new(
-                &self.gpu,
-                ground,
-                self.request,
-                [&self.queries, &self.answers],
-                self.queries.len,
-            )?;
-        }
-        self.recorded.record(&self.gpu, encoder, amount)
+        let amount = count.within(self.0.wiring.len())?;
+        recorded(&self.0.gpu.clone(), encoder, |commands| self.0.record(terrain, &amount, commands))
+    }
+
+    /// As [`record`](Self::record), with copies for [`check`](Self::check). The buffers need `COPY_SRC` too.
+    ///
+    /// # Errors
+    /// As for [`record`](Self::record), or a buffer lacks that usage.
+    pub fn record_checked(
+        &mut self,
+        terrain: &Terrain,
+        encoder: &mut wgpu::CommandEncoder,
+        count: Count,
+    ) -> Result<Snapshot> {
+        let amount = count.within(self.0.wiring.len())?;
+        recorded(&self.0.gpu.clone(), encoder, |commands| self.0.record_checked(terrain, &amount, commands))
+            .map(Snapshot)
+    }
+
+    /// After the submit, checks every answer against the CPU's bits and the f64 reference, and that the bytes between
+    /// the answers and beyond the count are as they were. This waits for the copies.
+    ///
+    /// # Errors
+    /// Something differs, the GPU fails, or the ground has changed since the recording.
+    pub fn check(&self, terrain: &Terrain, snapshot: Snapshot) -> Result<Report> {
+        self.0.check(terrain, snapshot.0)
     }
 }
 
 impl std::fmt::Debug for Pass {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Pass")
-            .field("reads", &self.queries.name)
-            .field("len", &self.queries.len)
-            .finish_non_exhaustive()
+        let reads = &self.0.wiring.parts[0].field;
+        f.debug_struct("Pass").field("reads", &reads.name).field("len", &reads.len).finish_non_exhaustive()
     }
 }

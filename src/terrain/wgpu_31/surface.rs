@@ -2,11 +2,11 @@
 
 use bytemuck::Pod;
 
-use super::gpu_of;
-use crate::base::{Error, Result, finish};
-use crate::gpu::ResidentPlan;
-use crate::query::{Mismatch, Report};
-use crate::{Refiner, Verify};
+use crate::base::Result;
+use crate::gpu::driver::raw;
+use crate::query::Report;
+use crate::terrain::Refiner;
+use crate::terrain::pass::gpu_of;
 
 /// A refined surface, ready to draw. The next call on the same [`Refiner`] overwrites its vertices.
 #[derive(Clone, Debug)]
@@ -46,47 +46,12 @@ pub fn limit<P: Pod + Into<[f32; 3]>>(refiner: &mut Refiner, positions: &[P]) ->
 
 fn submit(refiner: &mut Refiner, to_limit: bool) -> Result<SurfaceBuffers> {
     let gpu = gpu_of(&refiner.backend)?.clone();
-    if refiner.input.is_empty() {
-        return Err(Error::input("no positions were given"));
-    }
-    let resident = match &mut refiner.resident {
-        Some(resident) => resident,
-        none => none.insert(ResidentPlan::new(&gpu, &refiner.plan)?),
-    };
-    let indices = resident.triangles(&gpu, refiner.plan.quads())?;
-    let refined = resident.submit(&gpu, &refiner.input, to_limit)?;
-
-    let mut triangles = Vec::new();
-    if refiner.backend.verify != Verify::Off {
-        let output = &mut refiner.output;
-        output.resize(refiner.input.len() / refiner.plan.inputs * refiner.plan.outputs(), to_limit);
-        triangles.resize(refiner.plan.quads(), [0u32; 6]);
-        finish(resident.read(&gpu, &indices, bytemuck::must_cast_slice_mut(&mut triangles)))?;
-        finish(resident.read(
-            &gpu,
-            &refined.positions,
-            bytemuck::must_cast_slice_mut(&mut output.positions),
-        ))?;
-        if let Some(normals) = &refined.normals {
-            finish(resident.read(&gpu, normals, bytemuck::must_cast_slice_mut(&mut output.normals)))?;
-        }
-    }
-    let mut report = refiner.verify(refiner.backend.verify, gpu.processor(), to_limit)?;
-    for (index, found) in triangles.into_iter().enumerate() {
-        let [a, b, c, d] = refiner.quads()[index];
-        report.count((found == [a, b, c, a, c, d]).then(Default::default), || Mismatch {
-            index: index as u64,
-            query: "the triangles of a quad".into(),
-            found: format!("{found:?}"),
-            expected: format!("the CPU has the quad {:?}", [a, b, c, d]),
-        });
-    }
-    let (index_count, report) = (6 * refiner.plan.quads() as u32, report.into_result()?);
+    let (refined, indices, report) = refiner.submit(&gpu, to_limit)?;
     Ok(SurfaceBuffers {
-        positions: wgpu::Buffer::clone(&refined.positions),
-        normals: refined.normals.as_deref().cloned(),
-        indices: wgpu::Buffer::clone(&indices),
-        index_count,
+        positions: raw(&refined.positions).clone(),
+        normals: refined.normals.as_ref().map(raw).cloned(),
+        indices: raw(&indices).clone(),
+        index_count: 6 * refiner.plan.quads() as u32,
         report,
     })
 }

@@ -4,21 +4,15 @@ use std::sync::OnceLock;
 
 use wgpu::{Backend, DeviceType};
 
-use super::download::CAN_BLOCK;
+use super::device::{Wgpu, about};
+use super::turn::Turn;
 use crate::base::{Error, ErrorKind, Result};
-use crate::query::Processor;
+use crate::gpu::device::{About, CAN_BLOCK, Device};
 
 #[derive(Clone)]
 pub(crate) struct Adapter {
-    pub(super) inner: wgpu::Adapter,
-    pub(super) about: About,
-}
-
-#[derive(Clone)]
-pub(super) struct About {
-    pub name: String,
-    pub processor: Processor,
-    pub is_opengl: bool,
+    pub inner: wgpu::Adapter,
+    about: About,
 }
 
 impl Adapter {
@@ -44,7 +38,7 @@ impl Adapter {
                 && adapter.get_info().name.to_lowercase().contains(&wanted)
         });
         adapters.sort_by_cached_key(|adapter| rank(&adapter.get_info()));
-        adapters.into_iter().map(|inner| Self { about: About::new(&inner.get_info()), inner }).collect()
+        adapters.into_iter().map(|inner| Self { about: about(&inner.get_info()), inner }).collect()
     }
 
     pub fn best() -> Result<Self> {
@@ -69,29 +63,32 @@ impl Adapter {
         })
     }
 
-    pub fn processor(&self) -> Processor {
-        self.about.processor
+    pub fn about(&self) -> &About {
+        &self.about
     }
-}
 
-impl About {
-    pub fn new(info: &wgpu::AdapterInfo) -> Self {
-        let api = match info.backend {
-            Backend::Vulkan => "Vulkan",
-            Backend::Metal => "Metal",
-            Backend::Dx12 => "DirectX 12",
-            Backend::Gl => "OpenGL",
-            other => other.to_str(),
+    pub async fn open(&self) -> Result<Box<dyn Device>> {
+        self.open_within(self.inner.limits()).await
+    }
+
+    pub async fn open_within(&self, required_limits: wgpu::Limits) -> Result<Box<dyn Device>> {
+        // So that passes on this device can be timed.
+        let required_features = self.inner.features() & wgpu::Features::TIMESTAMP_QUERY;
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some("trueground"),
+            required_features,
+            required_limits,
+            ..Default::default()
         };
-        let (processor, label) = match info.device_type {
-            DeviceType::Cpu => (Processor::SoftwareGpu, ", software adapter"),
-            _ => (Processor::Gpu, ""),
+        // Natively the work is done in the call, and its future is ready.
+        let requested = {
+            let _turn = Turn::take(self.about.is_opengl);
+            self.inner.request_device(&descriptor)
         };
-        Self {
-            name: format!("{} on {api}{label}", info.name),
-            processor,
-            is_opengl: info.backend == Backend::Gl,
-        }
+        let (device, queue) = requested
+            .await
+            .map_err(|error| Error::new(ErrorKind::Gpu, format!("the device would not open: {error}")))?;
+        Ok(Box::new(Wgpu::new(device, queue, true)))
     }
 }
 

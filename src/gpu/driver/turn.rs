@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::ops::Deref;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::{Mutex, MutexGuard};
 
 use crate::base::lock;
@@ -28,7 +29,6 @@ impl Drop for Turn {
 }
 
 /// A wgpu object that waits its turn to be dropped, since that needs the context too.
-#[derive(Clone)]
 pub(crate) struct InTurn<T> {
     object: Option<T>,
     is_opengl: bool,
@@ -48,6 +48,12 @@ impl<T> Deref for InTurn<T> {
     }
 }
 
+impl<T: PartialEq> PartialEq for InTurn<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.object == other.object
+    }
+}
+
 impl<T> Drop for InTurn<T> {
     fn drop(&mut self) {
         let _turn = Turn::take(self.is_opengl);
@@ -55,6 +61,6 @@ impl<T> Drop for InTurn<T> {
     }
 }
 
-pub(crate) type Buffer = InTurn<wgpu::Buffer>;
-pub(super) type BindGroup = InTurn<wgpu::BindGroup>;
-pub(super) type Pipeline = InTurn<wgpu::ComputePipeline>;
+// wgpu checks every call, so a panic leaves none of its objects unsafe to use.
+impl<T> UnwindSafe for InTurn<T> {}
+impl<T> RefUnwindSafe for InTurn<T> {}

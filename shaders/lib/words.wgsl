@@ -1,0 +1,13 @@
+// Reads the packed ground. The including shader defines `fn tg_ground(index: u32) -> u32`, whose index counts from the
+// ground's own first word. So do all of the places that the words hold, and so they may lie anywhere in a buffer.
+
+// It is 0 for a grid, and 1 for a mesh.
+const TG_KIND_AT = 23u;
+
+fn tg_three(at: u32) -> vec3<u32> {
+    return vec3(tg_ground(at), tg_ground(at + 1u), tg_ground(at + 2u));
+}
+
+fn tg_four(at: u32) -> vec4<u32> {
+    return vec4(tg_three(at), tg_ground(at + 3u));
+}

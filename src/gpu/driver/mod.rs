@@ -1,0 +1,11 @@
+//! Runs the GPU's work through wgpu.
+
+mod adapter;
+mod device;
+mod encode;
+mod failure;
+mod turn;
+
+pub(crate) use adapter::Adapter;
+pub(crate) use device::Wgpu;
+pub(crate) use encode::{encode, lend, raw};

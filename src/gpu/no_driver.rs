@@ -1,0 +1,28 @@
+//! Stands in for the driver in builds without the `gpu` feature. There is no adapter, so no device ever opens.
+
+use super::device::{About, Device};
+use crate::base::{Error, ErrorKind, Result};
+
+pub(crate) enum Adapter {}
+
+impl Adapter {
+    pub fn all() -> Vec<Self> {
+        Vec::new()
+    }
+
+    pub fn best() -> Result<Self> {
+        Err(Error::new(ErrorKind::NoAdapter, "trueground was built without its `gpu` feature"))
+    }
+
+    pub async fn best_async() -> Result<Self> {
+        Self::best()
+    }
+
+    pub fn about(&self) -> &About {
+        match *self {}
+    }
+
+    pub async fn open(&self) -> Result<Box<dyn Device>> {
+        match *self {}
+    }
+}

@@ -1,0 +1,57 @@
+//! Ground and cages as the maps of f64 views.
+
+use super::anchor::narrowed;
+use super::{Anchor, Ground};
+use crate::query::Map;
+
+/// A local frame that is tied to no grid.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Placed {
+    pub anchor: Anchor,
+    pub elevation: f64,
+}
+
+impl Map for Placed {
+    #[inline]
+    fn to_local(&self, axis: usize, coordinate: f64) -> f32 {
+        match axis {
+            1 => narrowed(coordinate - self.elevation),
+            _ => self.anchor.along(axis / 2, coordinate),
+        }
+    }
+
+    #[inline]
+    fn to_map(&self, axis: usize, coordinate: f32) -> f64 {
+        match axis {
+            1 => f64::from(coordinate) + self.elevation,
+            _ => self.anchor.to_map([coordinate; 2])[axis / 2],
+        }
+    }
+
+    fn is_north_up(&self) -> bool {
+        self.anchor.is_north_up()
+    }
+}
+
+impl Ground {
+    pub(crate) fn placed(&self) -> Placed {
+        Placed { anchor: self.anchor(), elevation: 0.0 }
+    }
+}
+
+impl Map for Ground {
+    fn to_local(&self, axis: usize, coordinate: f64) -> f32 {
+        match self {
+            Self::Grid(field) if axis != 1 => field.along(axis / 2, coordinate),
+            _ => self.placed().to_local(axis, coordinate),
+        }
+    }
+
+    fn to_map(&self, axis: usize, coordinate: f32) -> f64 {
+        self.placed().to_map(axis, coordinate)
+    }
+
+    fn is_north_up(&self) -> bool {
+        self.anchor().is_north_up()
+    }
+}
