@@ -1,4 +1,4 @@
-//! Bakes of a mesh beside a loop of Embree rays, on one thread: `cargo bench --bench bake`.
+//! Bakes of a mesh beside a loop of Embree rays, on one thread: `cargo bench -p benches --bench bake`.
 //!
 //! Runs this long never escape the other work on a machine, so both sides count processor time. That needs Linux.
 

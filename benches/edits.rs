@@ -1,4 +1,4 @@
-//! What a 32 × 32 edit costs on a small and on a large grid, pyramid included: `cargo bench --bench edits`.
+//! What a 32 × 32 edit costs on a small and on a large grid, pyramid included: `cargo bench -p benches --bench edits`.
 
 mod common;
 

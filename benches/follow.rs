@@ -1,6 +1,6 @@
 //! A step of 100,000 walkers beside the queries that it makes, and the cost of the other models.
 //!
-//!     cargo bench --bench follow
+//!     cargo bench -p benches --bench follow
 
 mod common;
 

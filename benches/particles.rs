@@ -1,4 +1,4 @@
-//! Collisions and clamps, beside the plain scalar clamp: `cargo bench --bench particles [-- FILTER]`.
+//! Collisions and clamps, beside the plain scalar clamp: `cargo bench -p benches --bench particles [-- FILTER]`.
 //!
 //! The contenders take turns and each keeps its best round, so that a machine whose speed drifts treats them alike.
 

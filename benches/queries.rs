@@ -1,4 +1,4 @@
-//! Mesh drops, casts and sweeps beside parry and Embree, on one thread: `cargo bench --bench queries [-- FILTER]`.
+//! Mesh drops, casts and sweeps beside parry and Embree, on one thread: `cargo bench -p benches --bench queries [-- FILTER]`.
 //!
 //! Embree is a C++ program, so every side times itself in the same way, in alternating rounds.
 

@@ -1,4 +1,4 @@
-//! Subdivision beside OpenSubdiv, on one thread: `cargo bench --bench subdivision [-- CAGE.obj LEVELS]`.
+//! Subdivision beside OpenSubdiv, on one thread: `cargo bench -p benches --bench subdivision [-- CAGE.obj LEVELS]`.
 //!
 //! The peer is a C++ program, so both sides time themselves in the same way, in alternating rounds.
 
@@ -17,7 +17,7 @@ const ROUNDS: usize = 5;
 fn main() -> Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let mut arguments = std::env::args().skip(1).filter(|argument| !argument.starts_with("--"));
-    let path = arguments.next().map_or(root.join("../shared/subdivision/real/car.obj"), PathBuf::from);
+    let path = arguments.next().map_or(root.join("../../shared/subdivision/real/car.obj"), PathBuf::from);
     let levels: u32 = arguments.next().map_or(Ok(4), |levels| levels.parse())?;
     let (parsed, one_thread) =
         (io::read_cage(&path, &io::MeshOptions::default())?, Backend::cpu().single_threaded());

@@ -27,7 +27,7 @@
 //! | `wgpu_31` | passes on your own device and buffers |
 //! | `glam_0_34` | poses that convert to glam's vectors, quaternions and matrices |
 //! | `threads` | large CPU batches on rayon's pool |
-//! | `io` | readers for heightmaps, meshes and tables |
+//! | `io` | readers and writers for heightmaps and meshes, and a reader for tables |
 //! | `cli` | the `trueground` command |
 //!
 //! All are on by default. With none, this is a CPU library on three dependencies.
@@ -63,11 +63,22 @@ pub mod follow;
 #[cfg(feature = "io")]
 pub mod io;
 
-pub use bake::{Bake, Baked, Baker, Certificate, Fit, Gap, Quantizer};
+pub mod workload;
+
+/// What the command, the tests and the benchmarks share with the library. It is no part of the API.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::base::Random;
+    pub use crate::ground::landscape;
+    #[cfg(feature = "io")]
+    pub use crate::io::number::{Number, npy_header};
+}
+
+pub use bake::{Bake, Baked, Baker, Certificate, Fit, Gap, Quantizer, doctor};
 pub use base::{Error, ErrorKind, MAX_MAGNITUDE, Result};
 pub use ground::cage::{Boundary, Cage, CreaseMethod, LinearUvs};
 pub use ground::{
-    Anchor, Diagonal, Diagonals, Edit, Engine, Ground, Heightfield, ParryLayout, TriMesh, cell_height,
+    Anchor, Axes, Diagonal, Diagonals, Edit, Engine, Ground, Heightfield, ParryLayout, TriMesh, cell_height,
 };
 pub use query::{
     Clamp, Collision, Contact, Height, Hit, Impact, Mismatch, Miss, NoHit, Normals, Particle, PerParticle,

@@ -3,9 +3,13 @@
 use std::alloc::System;
 
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
+use trueground::follow::{
+    Aircraft, Boat, Bodies, Camera, Car, Chase, ChaseCameras, Model, Move, Pose, Walker,
+};
+use trueground::view::VectorsMut;
 use trueground::{
     Backend, Cage, Clamp, Collision, Edit, Ground, Height, Heightfield, Hit, Normals, Particle, Probe,
-    Refiner, Segment, Terrain,
+    Refiner, Segment, Terrain, TriMesh, Up,
 };
 
 #[global_allocator]
@@ -23,7 +27,12 @@ fn allocations_when_warm(mut work: impl FnMut()) -> usize {
 }
 
 #[test]
-fn warm_cpu_calls_do_not_allocate() {
+fn warm_cpu_calls_and_steps_do_not_allocate() {
+    steps();
+    calls();
+}
+
+fn calls() {
     assert_eq!(allocations_when_warm(|| drop(std::hint::black_box(vec![1u8]))), 1);
     let points: Vec<_> = (0..100_003).map(|k| [k as f32 / 100.0, 5.5]).collect();
     let (mut heights, mut vectors) = (vec![Height::default(); points.len()], vec![[1.0f32; 3]; points.len()]);
@@ -34,6 +43,7 @@ fn warm_cpu_calls_do_not_allocate() {
             terrain.heights(&points, &mut heights).unwrap();
             terrain.heights_and_normals(&points, Normals::Smooth, &mut heights, &mut vectors).unwrap();
             terrain.clamp(&mut vectors, Clamp::snap(0.0)).unwrap();
+            terrain.views(Up::Z).clamp(VectorsMut::new(&mut vectors), Clamp::snap(0.0)).unwrap();
         };
         assert_eq!(allocations_when_warm(queries), 0, "{backend}");
 
@@ -67,5 +77,40 @@ fn warm_cpu_calls_do_not_allocate() {
             refiner.limit(&vectors[8..16]).unwrap();
         };
         assert_eq!(allocations_when_warm(frame), 0, "{backend}");
+    }
+}
+
+/// Of a first step, and of the 40 after it. In those, ever more bodies meet slopes and the map's edge.
+fn allocations(model: impl Model, terrain: &Terrain) -> [usize; 2] {
+    let (mut bodies, mut cameras) =
+        (Bodies::new(model).unwrap(), ChaseCameras::new(Chase::default()).unwrap());
+    let starts: Vec<_> = (0..50).map(|k| Pose::above([4.0 + k as f32 / 8.0, 7.0], k as f32)).collect();
+    let moves: Vec<_> = starts.iter().map(|start| Move::heading(start.yaw, 5.0)).collect();
+    bodies.add(terrain, &starts).unwrap();
+    [1, 40].map(|steps| {
+        let region = Region::new(ALLOCATOR);
+        for _ in 0..steps {
+            bodies.step(terrain, &moves, 0.04).unwrap();
+            cameras.step(terrain, bodies.poses(), 0.04).unwrap();
+        }
+        region.change().allocations + region.change().reallocations
+    })
+}
+
+fn steps() {
+    let heights: Vec<_> = (0..256).map(|k| (k * k % 7) as f32 / 3.0).collect();
+    let field = Heightfield::new(heights, [16, 16]).unwrap();
+    let mesh =
+        TriMesh::new(field.vertices().collect::<Vec<_>>(), field.triangles().collect::<Vec<_>>()).unwrap();
+    let backend = Backend::cpu().single_threaded();
+    for terrain in [Terrain::new(field, &backend), Terrain::new(mesh, &backend)].map(Result::unwrap) {
+        let counts = [
+            allocations(Camera::default(), &terrain),
+            allocations(Walker::default(), &terrain),
+            allocations(Car::default(), &terrain),
+            allocations(Boat::new(2.0, 0.5), &terrain),
+            allocations(Aircraft::new(3.0), &terrain),
+        ];
+        assert!(counts.iter().all(|&[cold, warm]| cold > 0 && warm == 0), "{counts:?}");
     }
 }

@@ -10,26 +10,8 @@ use std::process::Command;
 use parry3d::math::Vector;
 use parry3d::shape::{HeightField, HeightFieldCellStatus};
 use parry3d::utils::Array2;
-use trueground::Heightfield;
-
-/// A small seeded generator (xorshift64*).
-pub struct Random(pub u64);
-
-impl Random {
-    /// Uniform in `0..1`.
-    pub fn unit(&mut self) -> f32 {
-        self.0 ^= self.0 >> 12;
-        self.0 ^= self.0 << 25;
-        self.0 ^= self.0 >> 27;
-        (self.0.wrapping_mul(0x2545_f491_4f6c_dd1d) >> 40) as f32 / (1 << 24) as f32
-    }
-}
-
-/// The samples of the demo landscape, which has 1025 a side, cut short or mirrored on and on.
-pub fn landscape(side: u32) -> Vec<f32> {
-    let (demo, mirrored) = (Heightfield::demo(), |index: u32| 1024 - (index % 2048).abs_diff(1024));
-    (0..side * side).map(|k| demo.vertex([k % side, k / side].map(mirrored))[1]).collect()
-}
+#[allow(unused_imports)]
+pub use trueground::internal::{Random, landscape};
 
 /// Whether a name holds the filter on the command line, if there is one.
 pub fn is_wanted(name: &str) -> bool {
@@ -60,7 +42,7 @@ pub fn parry_field(heights: &[f32], extent: f32) -> HeightField {
 /// Compiles `benches/NAME.cpp` against the first of the libraries that links.
 pub fn build_peer(name: &str, libraries: &[&str], needs: &str) -> PathBuf {
     let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
-    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("benches/{name}.cpp"));
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("{name}.cpp"));
     let compiles = |library: &&str| {
         let mut compiler = Command::new("c++");
         compiler.args(["-O3", "-std=c++17", "-o"]).arg(&program).arg(&source).arg(library);

@@ -1,4 +1,4 @@
-//! A million heights, beside parry and two kernels that cut corners: `cargo bench --bench heights [-- FILTER]`.
+//! A million heights, beside parry and two kernels that cut corners: `cargo bench -p benches --bench heights [-- FILTER]`.
 //!
 //! The contenders take turns and each keeps its best round, so that a machine whose speed drifts treats them alike.
 

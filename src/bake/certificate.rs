@@ -29,6 +29,13 @@ pub struct Gap {
 }
 
 impl Certificate {
+    /// As a sidecar has it: the distance and the place, above and below.
+    #[cfg(feature = "io")]
+    pub(crate) fn recorded(gaps: [(f64, Option<[f64; 2]>); 2], is_bound: bool) -> Self {
+        let [above, below] = gaps.map(|(distance, place)| Gap { distance, place });
+        Self { above, below, is_bound }
+    }
+
     /// The farthest that the grid lies over the source.
     pub fn above(&self) -> Gap {
         self.above

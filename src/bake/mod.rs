@@ -7,6 +7,7 @@
 mod baker;
 mod certificate;
 mod detail;
+pub mod doctor;
 mod envelope;
 mod fit;
 mod lattice;
@@ -43,16 +44,16 @@ use crate::terrain::Terrain;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[must_use]
 pub struct Bake {
-    size: Option<[u32; 2]>,
-    spacing: Option<[f64; 2]>,
-    bounds: Option<[[f64; 2]; 2]>,
-    diagonals: Option<Diagonals>,
-    either_diagonal: bool,
-    fit: Fit,
+    pub(crate) size: Option<[u32; 2]>,
+    pub(crate) spacing: Option<[f64; 2]>,
+    pub(crate) bounds: Option<[[f64; 2]; 2]>,
+    pub(crate) diagonals: Option<Diagonals>,
+    pub(crate) either_diagonal: bool,
+    pub(crate) fit: Fit,
     quantizer: Option<Quantizer>,
-    fills_holes: bool,
-    tile: Option<u32>,
-    error_map: bool,
+    pub(crate) fills_holes: bool,
+    pub(crate) tile: Option<u32>,
+    pub(crate) error_map: bool,
 }
 
 impl Bake {

@@ -15,6 +15,6 @@ pub use error::{Error, ErrorKind, Result};
 pub(crate) use finish::finish;
 pub(crate) use lock::{exclusive, into_inner, lock};
 pub(crate) use prefetch::prefetch_line;
-pub(crate) use random::Random;
+pub use random::Random;
 pub use range::MAX_MAGNITUDE;
 pub(crate) use range::{TINY, check_values, flush, is_in_range, is_radius};

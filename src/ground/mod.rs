@@ -1,6 +1,7 @@
 //! Validated data: grids, meshes and cages, and the conventions that engines have for them.
 
 mod anchor;
+mod axes;
 pub(crate) mod cage;
 mod engine;
 mod grid;
@@ -9,7 +10,9 @@ mod parry;
 mod placed;
 
 pub use anchor::Anchor;
+pub use axes::Axes;
 pub use engine::Engine;
+pub use grid::demo::landscape;
 pub(crate) use grid::{Axis, CellFlags, Coding, Parity, ROUNDER};
 pub use grid::{Diagonal, Diagonals, Edit, Heightfield, cell_height};
 pub use mesh::TriMesh;

@@ -86,6 +86,6 @@ fn unzip(bytes: &[u8]) -> Result<Vec<u8>> {
         Err(why) if why.kind() == std::io::ErrorKind::OutOfMemory => {
             Err(memory::none_for(format_args!("it unzipped, which is over {} bytes", Count(unzipped.len()))))
         }
-        Err(why) => Err(Error::input(format!("it cannot be unzipped: {why}"))),
+        Err(why) => Err(Error::because("it cannot be unzipped", why)),
     }
 }

@@ -1,17 +1,24 @@
-//! Readers for the files that ground and points come in. `docs/formats.md` says what each accepts.
-//!
-//! Messages name options as the command line spells them: `--size` is [`HeightmapOptions::size`].
+//! Readers and writers for the files that ground and points come in. `docs/formats.md` says what each takes.
 
+mod companions;
+mod export;
 mod file;
 mod heightmap;
 mod json;
 mod memory;
 mod mesh;
+mod model;
+pub(crate) mod number;
 mod sample;
+mod sidecar;
 mod table;
 mod text;
 
+pub use companions::companions;
+pub use export::{Export, ExportOptions, ExportedFile};
 pub use heightmap::{Encoding, HeightmapOptions, parse_heightfield, read_heightfield, sidecar_path};
 pub use mesh::{MeshOptions, is_mesh, parse_cage, parse_mesh, read_cage, read_mesh};
+pub use model::Model;
 pub use sample::SampleType;
+pub use sidecar::Sidecar;
 pub use table::{Dialect, Table};

@@ -54,6 +54,16 @@ impl SampleType {
     pub(super) fn read(self, bytes: &[u8]) -> f64 {
         self.value(self.word(bytes))
     }
+
+    /// As [`from_str`](Self::from_str) takes it.
+    pub(super) fn name(self) -> String {
+        let kind = match self.kind {
+            Kind::Unsigned => 'u',
+            Kind::Signed => 'i',
+            Kind::Float => 'f',
+        };
+        format!("{kind}{}{}", 8 * self.bytes, if self.big_endian { "be" } else { "" })
+    }
 }
 
 impl FromStr for SampleType {

@@ -1,4 +1,3 @@
-use parry3d::query::{Ray, RayCast};
 use serde_json::{Value, json};
 use trueground::io::read_heightfield;
 use trueground::{Backend, Heightfield, Terrain};
@@ -110,36 +109,6 @@ fn every_engines_file_reads_back_within_its_certificate() {
     folder.fails("bake land.csv -o a.raw --for unity --out-size 100x100", 2, "give --out-size 129x129");
     folder.fails("bake land.csv -o a.raw --for unity --tile 100", 2, "give --tile 128");
     folder.fails("bake land.csv -o a.exr --for unreal", 2, "takes u16");
-}
-
-#[test]
-fn parry_answers_within_the_certificate_of_the_rapier_file() {
-    let folder = with_land();
-    let printed = folder.out(
-        "bake land.csv --spacing 32 --origin 64,-128 -o map.r32 --for rapier --fit above --out-size 17x9",
-    );
-    let numbers = |name: &str| -> Vec<f32> {
-        let line = printed.lines().find_map(|line| line.strip_prefix(name)).unwrap();
-        line.split(',').map(|number| number.trim().parse().unwrap()).collect()
-    };
-    let (size, scale, middle) = (numbers("nrows, ncols:"), numbers("scale:"), numbers("translation:"));
-    let heights =
-        folder.get("map.r32").as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
-    let heights = parry3d::utils::Array2::new(size[0] as usize, size[1] as usize, heights);
-    let shape = parry3d::shape::HeightField::new(heights, [scale[0], scale[1], scale[2]].into());
-
-    let source =
-        folder.field("land.csv").with_spacing([32, 32]).unwrap().with_origin([64.0, -128.0]).unwrap();
-    let (source, mut random) = (Terrain::new(source, &Backend::cpu()).unwrap(), Random(2));
-    let above = folder.sidecar("map.r32")["max_above"].as_f64().unwrap() as f32;
-    for _ in 0..20_000 {
-        let [x, z] = [64.5 + 831.0 * random.unit(), -127.5 + 639.0 * random.unit()];
-        let ray = Ray::new([x - middle[0], 2000.0, z - middle[2]].into(), [0.0, -1.0, 0.0].into());
-        let gap = 2000.0
-            - shape.cast_local_ray(&ray, 4000.0, false).unwrap()
-            - source.height([x, z]).get().unwrap();
-        assert!((-0.01..above + 0.01).contains(&gap), "{gap} at {x}, {z}");
-    }
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use approx::assert_relative_eq;
 use serde_json::{Value, json};
 
-use crate::common::gzip;
+use crate::gzip::gzip;
 use crate::{Folder, common};
 
 #[test]

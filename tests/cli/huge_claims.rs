@@ -6,7 +6,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::common::gzip;
+use crate::gzip::gzip;
 use crate::tiffs::{BANDS, COMPRESSION, HEIGHT, STRIP_BYTES, WIDTH, tiff};
 use crate::{Folder, finish, npy};
 

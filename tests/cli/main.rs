@@ -2,6 +2,8 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../common/gzip.rs"]
+mod gzip;
 
 mod ascii_grids;
 mod bakes;

@@ -1,4 +1,4 @@
-use crate::common::gzip;
+use crate::gzip::gzip;
 use crate::{Folder, finish, npy};
 
 #[test]

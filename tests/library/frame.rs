@@ -24,7 +24,7 @@ pub struct Own {
 pub static OWN: LazyLock<Option<Own>> = LazyLock::new(|| Own::open(wgpu::Limits::default()));
 
 impl Own {
-    fn open(required_limits: wgpu::Limits) -> Option<Self> {
+    pub fn open(required_limits: wgpu::Limits) -> Option<Self> {
         let descriptor = wgpu::InstanceDescriptor {
             backends: wgpu::Backends::PRIMARY,
             flags: wgpu::InstanceFlags::empty(),
@@ -68,7 +68,7 @@ impl Own {
         Terrain::new(Heightfield::new([0.0, 0.0, 0.0, 4.0], [2, 2]).unwrap(), &self.backend).unwrap()
     }
 
-    fn checked(&self, terrain: &Terrain, mut pass: Pass, count: Count) -> u64 {
+    pub fn checked(&self, terrain: &Terrain, mut pass: Pass, count: Count) -> u64 {
         let snapshot = self.submit(|encoder| pass.record_checked(terrain, encoder, count)).unwrap();
         pass.check(terrain, snapshot).unwrap_or_else(|error| panic!("{pass:?}: {error}")).checked
     }
@@ -204,7 +204,9 @@ fn collision_pass_takes_radii_gives_touches_and_sees_the_frame_in_which_it_is_su
     let sparks = own.read::<Spark>(Items::new(&buffer));
     for &Spark(radius, particle, _, touch) in sparks[..100].iter().filter(|spark| !spark.0.is_nan()) {
         assert!((particle.position[1] - 1.0 - radius).abs() < 1e-4, "{particle:?}");
-        assert_eq!((particle.velocity, touch.normal().unwrap()[1]), ([0.0, 2.0, 0.0], 1.0));
+        // A sphere over an edge gets its normal from rounded coordinates.
+        assert!(glam::Vec3::from(particle.velocity).abs_diff_eq(2.0 * glam::Vec3::Y, 1e-4), "{particle:?}");
+        assert_eq!(touch.normal().unwrap()[1], 1.0);
     }
     assert_eq!(own.checked(&terrain, pass, Count::All), 200);
 }
@@ -345,7 +347,15 @@ fn wrong_usage_alignment_or_range_is_named() {
         ),
         (
             Pass::collide(&terrain, moving.with_impacts(Items::new(&hidden)), Collision::slide()).map(drop),
+            "impacts: there are 10 queries, but room for 3 answers",
+        ),
+        (
+            Pass::collide(&terrain, moving.with_impacts(Items::new(&buffer)), Collision::slide()).map(drop),
             "must be fields of the same items",
+        ),
+        (
+            clamp(Items::apart([Items::new(&hidden); 2])).map(drop),
+            "positions: each is 3 words, but 2 lie apart",
         ),
         (
             recorded(field_at(&buffer, 16), Count::First(11)),

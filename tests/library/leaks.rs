@@ -86,8 +86,11 @@ fn assert_same<A: PartialEq + std::fmt::Debug>(
     terrains: &[Terrain],
     answers: impl Fn(&Terrain) -> Vec<A>,
 ) {
+    assert!(!terrains.is_empty() && expected.len() == queries.len(), "there is nothing to compare");
     for terrain in terrains {
-        for ((found, expected), query) in answers(terrain).iter().zip(expected).zip(queries) {
+        let found = answers(terrain);
+        assert_eq!(found.len(), expected.len());
+        for ((found, expected), query) in found.iter().zip(expected).zip(queries) {
             assert_eq!(found, expected, "{terrain:?}: {query:?}");
         }
     }

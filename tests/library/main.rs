@@ -2,6 +2,9 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+#[cfg(feature = "io")]
+#[path = "../common/gzip.rs"]
+mod gzip;
 
 mod bakes;
 mod cases;
@@ -9,8 +12,10 @@ mod casts;
 mod cell;
 mod edits;
 mod engines;
+mod follow;
 #[cfg(feature = "wgpu_31")]
 mod frame;
+mod layers;
 mod leaks;
 #[cfg(feature = "io")]
 mod mesh_files;
@@ -21,6 +26,8 @@ mod oracles;
 #[cfg(feature = "wgpu_31")]
 mod own_shader;
 mod particles;
+#[cfg(feature = "wgpu_31")]
+mod pass_layouts;
 mod promises;
 #[cfg(feature = "io")]
 mod real_meshes;
@@ -28,6 +35,9 @@ mod same_bits;
 mod sphere;
 mod subdivision;
 mod vectors;
+mod views;
+#[cfg(feature = "io")]
+mod written;
 
 use std::sync::LazyLock;
 

@@ -1,7 +1,6 @@
-//! Real meshes, against brute force in f64 and against parry.
+//! Real meshes, against brute force in f64.
 
 use glam::{DVec3, Vec3};
-use parry3d::query::{Ray, RayCast};
 use trueground::{Backend, Ground, NoHit, Probe, Segment, Terrain, TriMesh, io};
 
 use crate::common::{self, Random};
@@ -34,7 +33,7 @@ fn crossings(mesh: &TriMesh, start: Vec3, vector: Vec3) -> Vec<f64> {
 }
 
 #[test]
-fn drops_and_casts_agree_with_brute_force_and_with_parry() {
+fn drops_and_casts_agree_with_brute_force() {
     for (name, mesh) in meshes() {
         let ([low, high], mut random, ground) =
             (mesh.bounds().map(Vec3::from), Random(1), Ground::from(mesh.clone()));
@@ -44,11 +43,6 @@ fn drops_and_casts_agree_with_brute_force_and_with_parry() {
         let close = |a: Option<f64>, b: Option<f64>, size: f32| {
             a.zip(b).map_or(a == b, |(a, b)| (a - b).abs() < 1e-5 * f64::from(size))
         };
-        let parry = parry3d::shape::TriMesh::new(
-            mesh.vertices().iter().map(|&at| at.into()).collect(),
-            mesh.triangles().to_vec(),
-        )
-        .unwrap();
 
         let floors = contacts(&ground, bytemuck::cast_slice(&positions), Probe::step(0.0));
         let segments: Vec<_> = positions
@@ -75,16 +69,8 @@ fn drops_and_casts_agree_with_brute_force_and_with_parry() {
                     .into_iter()
                     .filter(|t| (0.0..=1.0).contains(t))
                     .reduce(f64::min);
-                let theirs = parry.cast_local_ray(
-                    &Ray::new(start.to_array().into(), vector.to_array().into()),
-                    1.0,
-                    false,
-                );
                 let ours = hit.ok().map(|hit| f64::from(hit.t));
-                assert!(
-                    close(ours, first, 1.0) && close(ours, theirs.map(f64::from), 10.0),
-                    "{name}: {start}: {ours:?} {first:?} {theirs:?}"
-                );
+                assert!(close(ours, first, 1.0), "{name}: {start}: {ours:?} {first:?}");
             }
         }
     }

@@ -1,19 +1,13 @@
 //! The files that a command reads.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
-use percent_encoding::percent_decode_str;
 use same_file::Handle;
-use serde::Deserialize;
 
-use crate::output::extension;
-
-pub fn is_standard_stream(path: &Path) -> bool {
-    path == Path::new("-")
-}
+use crate::paths::is_standard_stream;
 
 /// As messages have it.
 pub fn name(path: &Path) -> String {
@@ -34,34 +28,11 @@ pub fn reads(inputs: &[&Path], file: &Handle) -> bool {
     let is_it = |path: &Path| regular_file(path).as_ref() == Some(file);
     inputs.iter().any(|&input| match is_standard_stream(input) {
         true => Handle::stdin().is_ok_and(|stdin| stdin == *file),
-        false => {
-            is_it(input)
-                || is_it(&trueground::io::sidecar_path(input))
-                || gltf_buffers(input).iter().flatten().any(|buffer| is_it(buffer))
-        }
+        false => is_it(input) || trueground::io::companions(input).iter().any(|companion| is_it(companion)),
     })
 }
 
 /// Nothing else is opened, because opening a pipe would wait for its writer.
 pub fn regular_file(path: &Path) -> Option<Handle> {
     path.is_file().then(|| Handle::from_path(path).ok())?
-}
-
-fn gltf_buffers(path: &Path) -> Option<Vec<PathBuf>> {
-    #[derive(Deserialize)]
-    struct Document {
-        buffers: Vec<Buffer>,
-    }
-
-    #[derive(Deserialize)]
-    struct Buffer {
-        uri: Option<String>,
-    }
-
-    let text = (extension(path) == "gltf" && path.is_file()).then(|| fs::read_to_string(path).ok())??;
-    let document: Document = serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?;
-    let uris =
-        document.buffers.into_iter().filter_map(|buffer| buffer.uri).filter(|uri| !uri.starts_with("data:"));
-    let names = uris.map(|uri| percent_decode_str(&uri).decode_utf8_lossy().replace('\\', "/"));
-    Some(names.map(|name| path.with_file_name(name)).collect())
 }

@@ -1,15 +1,17 @@
 //! The `trueground` command. Each subcommand parses, calls the library and prints.
 
-mod axes;
+mod bounds;
 mod commands;
+mod failure;
 mod input;
-mod model;
-mod number;
+mod model_file;
 mod options;
 mod output;
+mod paths;
 mod plot;
 mod points;
 mod table;
+mod usage;
 
 use std::process::ExitCode;
 
@@ -52,21 +54,10 @@ fn main() -> ExitCode {
     };
     match result {
         Err(error) if !output::is_closed_pipe(&error) => {
-            output::tell(format_args!("error: {error:#}"));
-            ExitCode::from(exit_code(&error))
+            output::tell(format_args!("error: {}", failure::message(&error)));
+            ExitCode::from(failure::exit_code(&error))
         }
         _ => ExitCode::SUCCESS,
-    }
-}
-
-fn exit_code(error: &anyhow::Error) -> u8 {
-    let kind = error.downcast_ref::<trueground::Error>().map(trueground::Error::kind);
-    if kind == Some(trueground::ErrorKind::Verification) || error.is::<commands::verify::Disagreement>() {
-        3
-    } else if error.is::<options::Usage>() {
-        2
-    } else {
-        1
     }
 }
 
@@ -98,7 +89,7 @@ mod tests {
     #[test]
     fn disagreement_exits_with_3() {
         assert_eq!(
-            exit_code(&anyhow::Error::from(commands::verify::Disagreement(String::new())).context("here")),
+            failure::exit_code(&anyhow::Error::from(failure::Disagreement(String::new())).context("here")),
             3
         );
     }

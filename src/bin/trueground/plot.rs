@@ -2,9 +2,8 @@
 
 use anyhow::Result;
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use trueground::{Ground, Height, Normals, Terrain};
+use trueground::{Axes, Ground, Height, Normals, Terrain, Up};
 
-use crate::axes::{Axes, Up};
 use crate::output::Output;
 use crate::points::Chunk;
 
@@ -40,7 +39,7 @@ impl Plot {
         let pixel = ((end - start).max_element() / SIDE).max(f32::MIN_POSITIVE);
         let size = ((end - start) / pixel + 2.0 * MARGIN).to_array().map(|side| side.ceil() as usize);
         // Seen from above, north or +y is at the top, and +z at the bottom.
-        let is_flipped = axes.up == Up::Z && axes.is_mirrored();
+        let is_flipped = axes.up() == Up::Z && axes.is_mirrored();
         let (top, step) =
             if is_flipped { (end.y, Vec2::new(pixel, -pixel)) } else { (start.y, Vec2::splat(pixel)) };
         let (corner, heights) = (Vec2::new(start.x, top) - MARGIN * step, [low[1], high[1]]);

@@ -85,9 +85,9 @@ impl Adapter {
             let _turn = Turn::take(self.about.is_opengl);
             self.inner.request_device(&descriptor)
         };
-        let (device, queue) = requested
-            .await
-            .map_err(|error| Error::new(ErrorKind::Gpu, format!("the device would not open: {error}")))?;
+        let (device, queue) = requested.await.map_err(|error| {
+            Error::new(ErrorKind::Gpu, format!("the device would not open: {error}")).with_source(error)
+        })?;
         Ok(Box::new(Wgpu::new(device, queue, true)))
     }
 }

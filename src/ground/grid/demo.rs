@@ -8,13 +8,19 @@ const SIDE: u32 = 1025;
 impl Heightfield {
     /// A landscape of ridges and valleys: 1025 × 1025 samples at spacing 1, the same on every machine.
     pub fn demo() -> Self {
-        let samples = (0..SIDE * SIDE).map(|index| landscape([index % SIDE, index / SIDE].map(|t| t as f32)));
+        let samples = (0..SIDE * SIDE).map(|index| height([index % SIDE, index / SIDE].map(|t| t as f32)));
         Self::new(samples.collect::<Vec<_>>(), [SIDE, SIDE]).expect("the landscape is within every limit")
     }
 }
 
+/// The demo, cut short or mirrored on and on, for benchmarks.
+pub fn landscape(side: u32) -> Vec<f32> {
+    let (demo, mirrored) = (Heightfield::demo(), |index: u32| 1024 - (index % 2048).abs_diff(1024));
+    (0..side * side).map(|k| demo.vertex([k % side, k / side].map(mirrored))[1]).collect()
+}
+
 /// Octaves of noise, each damped by the slope so far, which leaves smooth flanks between rough crests.
-fn landscape([x, z]: [f32; 2]) -> f32 {
+fn height([x, z]: [f32; 2]) -> f32 {
     let (mut point, mut amplitude) = ([x / 300.0 + 3.3, z / 300.0 + 8.6], 150.0);
     let (mut height, mut slope) = (0.0, [0.0, 0.0]);
     for _ in 0..8 {

@@ -2,7 +2,7 @@
 
 mod axis;
 mod cell;
-mod demo;
+pub(super) mod demo;
 mod edit;
 mod map;
 mod pattern;

@@ -93,10 +93,11 @@ fn heights_channel(header: &Header) -> Result<(usize, SampleType)> {
 }
 
 fn unreadable(error: exr::error::Error) -> Error {
-    Error::input(match error {
+    let message = match &error {
         exr::error::Error::NotSupported(what) => format!(
             "the EXR cannot be read ({what}); convert it with: gdal_translate -b 1 -ot Float32 IN.exr OUT.tif"
         ),
         why => format!("the EXR is damaged: {why}"),
-    })
+    };
+    Error::input(message).with_source(error)
 }

@@ -24,6 +24,10 @@ const GDAL_METADATA: u16 = 42112;
 const MODEL_IS_GEOGRAPHIC: [u16; 2] = [1024, 2];
 const PIXEL_IS_POINT: [u16; 2] = [1025, 2];
 
+pub fn undecodable(why: tiff::TiffError) -> Error {
+    damaged(&why).with_source(why)
+}
+
 pub fn damaged(why: impl std::fmt::Display) -> Error {
     Error::input(format!("the TIFF is damaged: {why}"))
 }
@@ -41,12 +45,12 @@ pub fn is_one(bytes: &[u8]) -> bool {
 }
 
 pub fn meaning_of(bytes: &[u8]) -> Result<Meaning> {
-    meaning(&mut Decoder::new(Cursor::new(bytes)).map_err(damaged)?)
+    meaning(&mut Decoder::new(Cursor::new(bytes)).map_err(undecodable)?)
 }
 
 /// Reads the first band of the first image. Later images are overviews.
 pub fn read(bytes: &[u8], options: &HeightmapOptions) -> Result<Heightfield> {
-    let mut tiff = Decoder::new(Cursor::new(bytes)).map_err(damaged)?;
+    let mut tiff = Decoder::new(Cursor::new(bytes)).map_err(undecodable)?;
     let pixels = Pixels::new(&mut tiff)?;
     let is_placed_by_options = options.origin.is_some() && options.spacing.is_some();
     let georeference = match georeference(&mut tiff) {
@@ -78,8 +82,8 @@ fn has_mask(tiff: &mut Tiff) -> bool {
 fn meaning(tiff: &mut Tiff) -> Result<Meaning> {
     let mut text =
         |tag| tiff.find_tag(tag).and_then(|value| value.map(|value| value.into_string()).transpose());
-    let nodata = text(Tag::GdalNodata).map_err(damaged)?.filter(|text| !text.trim().is_empty());
-    let metadata = text(Tag::from_u16_exhaustive(GDAL_METADATA)).map_err(damaged)?.unwrap_or_default();
+    let nodata = text(Tag::GdalNodata).map_err(undecodable)?.filter(|text| !text.trim().is_empty());
+    let metadata = text(Tag::from_u16_exhaustive(GDAL_METADATA)).map_err(undecodable)?.unwrap_or_default();
     // GDAL writes <Item name="SCALE" sample="0" role="scale">0.05</Item>.
     let item = |role: &str| {
         let items = metadata.split("<Item").filter_map(|item| item.split_once('>'));
@@ -101,11 +105,11 @@ fn meaning(tiff: &mut Tiff) -> Result<Meaning> {
 
 fn georeference(tiff: &mut Tiff) -> Result<Option<Georeference>> {
     let keys: Vec<u16> =
-        tiff.find_tag_unsigned_vec(Tag::GeoKeyDirectoryTag).map_err(damaged)?.unwrap_or_default();
+        tiff.find_tag_unsigned_vec(Tag::GeoKeyDirectoryTag).map_err(undecodable)?.unwrap_or_default();
     let has = |[key, value]: [u16; 2]| keys.chunks_exact(4).skip(1).any(|entry| entry == [key, 0, 1, value]);
     let mut doubles = |tag| {
         let values = tiff.find_tag(tag).and_then(|value| value.map(|value| value.into_f64_vec()).transpose());
-        values.map(Option::unwrap_or_default).map_err(damaged)
+        values.map(Option::unwrap_or_default).map_err(undecodable)
     };
     let (matrix, scale) = (doubles(Tag::ModelTransformationTag)?, doubles(Tag::ModelPixelScaleTag)?);
     let (corner, step) = match (&matrix[..], &scale[..], &doubles(Tag::ModelTiepointTag)?[..]) {

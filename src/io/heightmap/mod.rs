@@ -8,15 +8,16 @@ mod prj;
 mod raster;
 mod raw;
 mod settle;
-mod sidecar;
 mod table;
 mod tiff_codec;
 mod tiff_pixels;
 
 use std::path::Path;
 
+pub(super) use settle::files_beside;
 pub use settle::sidecar_path;
 
+use super::sidecar::Sidecar;
 use super::{Dialect, SampleType, file};
 use crate::base::{Error, Result};
 use crate::ground::{Diagonals, Engine, Heightfield};
@@ -67,7 +68,7 @@ pub struct HeightmapOptions {
     pub flip: [bool; 2],
     /// Whether the heightmap's users call up Z. The field is the same either way; see [`settled`](Self::settled).
     pub z_up: Option<bool>,
-    sidecar: Option<sidecar::Sidecar>,
+    sidecar: Option<Sidecar>,
     is_prj_in_degrees: bool,
 }
 
@@ -111,7 +112,9 @@ fn parse(bytes: &[u8], file_name: &str, options: &HeightmapOptions) -> Result<He
     let (stem, extension) = file_name.rsplit_once('.').unwrap_or((file_name, ""));
     let is_png = bytes.starts_with(b"\x89PNG");
     if options.encoding.is_some() && !is_png {
-        return Err(Error::input("--encoding is for colour PNG files, and this is not one"));
+        return Err(Error::input("")
+            .option("encoding")
+            .then(" is for colour PNG files, and this is not one"));
     }
     let options = &options.over_engine_and_sidecar(file_name);
     let engine = options.engine.or(options.sidecar.as_ref().and_then(|sidecar| sidecar.engine));
@@ -132,7 +135,7 @@ fn parse(bytes: &[u8], file_name: &str, options: &HeightmapOptions) -> Result<He
         ("asc" | "csv" | "tsv" | "txt" | "dat" | "npy" | "", _) => table::read(bytes, options),
         _ => Err(Error::input(format!(
             "a .{extension} file cannot be read as a heightmap; those are GeoTIFF, PNG, EXR, .asc, .hgt, .npy, .csv, \
-             and raw (.r8, .r16, .raw, .r32, or any name with --sample-type); meshes are OBJ, glTF, GLB, PLY and STL"
-        ))),
+             and raw (.r8, .r16, .raw, .r32, or any name with "
+        )).option("sample_type").then("); meshes are OBJ, glTF, GLB, PLY and STL")),
     }
 }

@@ -12,7 +12,7 @@ use crate::io::sample::{Kind, SampleType};
 use crate::io::{file, memory};
 
 pub fn read(bytes: &[u8], options: &HeightmapOptions) -> Result<Heightfield> {
-    let damaged = |why| Error::input(format!("the PNG is damaged: {why}"));
+    let damaged = |why| Error::because("the PNG is damaged", why);
     let mut decoder = Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(Transformations::EXPAND);
     let mut reader = decoder.read_info().map_err(damaged)?;
@@ -32,7 +32,9 @@ pub fn read(bytes: &[u8], options: &HeightmapOptions) -> Result<Heightfield> {
     let sample = SampleType::new(Kind::Unsigned, depth as usize, true)?;
     let (channels, is_colour) = (colour.samples(), colour.samples() >= 3);
     if options.encoding.is_some() && (!is_colour || depth != BitDepth::Eight) {
-        return Err(Error::input("--encoding is for 8-bit colour PNG files, and this is not one"));
+        return Err(Error::input("")
+            .option("encoding")
+            .then(" is for 8-bit colour PNG files, and this is not one"));
     }
     let mut raster = Raster::new(Meaning::default(), options)?;
     raster.reserve(count)?;
@@ -52,10 +54,14 @@ pub fn read(bytes: &[u8], options: &HeightmapOptions) -> Result<Heightfield> {
     {
         return Err(Error::input(format!(
             "the pixel at column {}, row {} is not grey; if the colours hold heights, \
-             say how with --encoding terrarium or --encoding terrain-rgb",
+             say how with ",
             index as u64 % size[0],
             index as u64 / size[0]
-        )));
+        ))
+        .option("encoding")
+        .then(" terrarium or ")
+        .option("encoding")
+        .then(" terrain-rgb"));
     }
 
     let packed = |pixel: &[u8]| (channel(pixel, 0) * 256.0 + channel(pixel, 1)) * 256.0 + channel(pixel, 2);

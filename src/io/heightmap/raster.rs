@@ -1,7 +1,7 @@
 //! From stored values and what the file says about them to a heightfield. Every format ends here.
 
 use super::HeightmapOptions;
-use crate::base::{Count, Error, Result};
+use crate::base::{Count, Error, MAX_MAGNITUDE, Result};
 use crate::ground::{Anchor, Heightfield};
 use crate::io::memory;
 
@@ -98,13 +98,8 @@ impl<'a> Raster<'a> {
 
     pub fn finish(mut self, size: [u64; 2], georeference: Option<Georeference>) -> Result<Heightfield> {
         Heightfield::sample_count(size)?;
-        if let Some(([columns, rows], who)) = self.options.claimed_size()
-            && [columns, rows].map(u64::from) != size
-        {
-            let [width, height] = size;
-            return Err(Error::input(format!(
-                "it has {width} x {height} samples, but {who} says {columns}x{rows}"
-            )));
+        if self.options.claimed_size().is_some_and(|claimed| claimed.map(u64::from) != size) {
+            return Err(self.options.against_claim(format!("it has {} x {} samples", size[0], size[1])));
         }
         let sidecar = self.options.sidecar.clone().unwrap_or_default();
         let (origin, spacing) =
@@ -122,9 +117,8 @@ impl<'a> Raster<'a> {
         };
         let size = if self.options.transpose { self.transpose(size) } else { size };
         self.flip(size, self.options.flip);
-        let hint = |error: Error| {
-            Error::new(error.kind(), error.to_string().replace("nodata mark", "nodata mark (--nodata)"))
-        };
+        let is_huge = self.heights.iter().any(|height| height.abs() > MAX_MAGNITUDE);
+        let hint = |error: Error| if is_huge { error.then(" (").option("nodata").then(")") } else { error };
         Heightfield::new(self.heights, size.map(|side| side as u32))
             .map_err(hint)?
             .with_diagonals(self.options.diagonals.unwrap_or_default())

@@ -49,9 +49,8 @@ pub fn read_srtm(bytes: &[u8], stem: &str, options: &HeightmapOptions) -> Result
     let size = size(bytes, sample, options)?;
     let first =
         south_west(stem).map(|[west, south]| [west, south + 1.0]).or(options.origin).ok_or_else(|| {
-            Error::input(
-                "an SRTM tile's name gives its place, as N57E011.hgt does; rename it, or give --origin",
-            )
+            Error::input("an SRTM tile's name gives its place, as N57E011.hgt does; rename it, or give ")
+                .option("origin")
         })?;
     let step = [1.0 / (size[0] - 1) as f64, -1.0 / (size[1] - 1) as f64];
     let raster = decode(bytes, sample, Meaning { nodata: Some(-32768.0), ..Meaning::default() }, options)?;
@@ -81,26 +80,22 @@ fn size(bytes: &[u8], sample: SampleType, options: &HeightmapOptions) -> Result<
     let (length, samples) = (Count(bytes.len()), (bytes.len() / sample.bytes) as u64);
     let (side, bits) = (samples.isqrt(), 8 * sample.bytes);
     let is_square = side * side == samples;
-    let claim = options.claimed_size();
-    let (size, who) = claim.map_or(([side; 2], ""), |(size, who)| (size.map(u64::from), who));
-    let problem = match size {
+    let (claim, count) = (options.claimed_size(), Count(samples));
+    Err(match claim.map_or([side; 2], |size| size.map(u64::from)) {
         _ if !bytes.len().is_multiple_of(sample.bytes) => {
-            format!("{length} bytes is not a whole number of {bits}-bit samples; give --sample-type")
+            Error::input(format!("{length} bytes is not a whole number of {bits}-bit samples; give "))
+                .option("sample_type")
         }
-        [width, height] if width * height == samples => return Heightfield::sample_count(size).map(|_| size),
-        [width, height] if is_square => {
-            format!("{length} bytes is {side} x {side} samples, but {who} says {width}x{height}")
+        size @ [width, height] if width * height == samples => {
+            return Heightfield::sample_count(size).map(|_| size);
         }
-        [width, height] if claim.is_some() => {
-            format!(
-                "{length} bytes is {} {bits}-bit samples, but {who} says {width}x{height}",
-                Count(samples)
-            )
+        _ if is_square => options.against_claim(format!("{length} bytes is {side} x {side} samples")),
+        _ if claim.is_some() => {
+            options.against_claim(format!("{length} bytes is {count} {bits}-bit samples"))
         }
-        _ => format!(
-            "{length} bytes is {} {bits}-bit samples, which is no square; give --size WxH or --sample-type",
-            Count(samples)
-        ),
-    };
-    Err(Error::input(problem))
+        _ => Error::input(format!("{length} bytes is {count} {bits}-bit samples, which is no square; give "))
+            .option("size")
+            .then(" WxH or ")
+            .option("sample_type"),
+    })
 }

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::sidecar::Sidecar;
 use super::{HeightmapOptions, geotiff, prj, raw};
-use crate::base::Result;
+use crate::base::{Error, Result};
 use crate::ground::{Diagonals, Engine};
 use crate::io::file;
+use crate::io::sidecar::Sidecar;
 
 /// Unreal's metres for each stored unit, at its default Z scale of 100, and the stored value of height 0.
 const UNREAL_STEP: f64 = 1.0 / 128.0;
@@ -17,6 +17,13 @@ pub fn sidecar_path(heightmap: impl AsRef<Path>) -> PathBuf {
     let mut path = heightmap.as_ref().as_os_str().to_owned();
     path.push(".json");
     path.into()
+}
+
+/// Its `.prj` and its sidecar, where they exist.
+pub(crate) fn files_beside(heightmap: &Path) -> [Option<PathBuf>; 2] {
+    let plain = file::without_gz(heightmap);
+    let prj = file::find(plain.with_extension("prj"));
+    [prj, file::find(sidecar_path(heightmap)).or_else(|| file::find(sidecar_path(plain)))]
 }
 
 impl HeightmapOptions {
@@ -43,11 +50,11 @@ impl HeightmapOptions {
     /// # Errors
     /// A file cannot be read, or as for `with_sidecar`. The message starts with its path.
     pub fn with_sidecar_of(mut self, heightmap: impl AsRef<Path>) -> Result<Self> {
-        let plain = file::without_gz(heightmap.as_ref());
-        if let Some(path) = file::find(plain.with_extension("prj")) {
+        let [prj, sidecar] = files_beside(heightmap.as_ref());
+        if let Some(path) = prj {
             self.is_prj_in_degrees = prj::is_in_degrees(&file::read(&path)?);
         }
-        match file::find(sidecar_path(heightmap)).or_else(|| file::find(sidecar_path(plain))) {
+        match sidecar {
             Some(path) => self.with_sidecar(&file::read(&path)?).map_err(|error| error.at(path.display())),
             None => Ok(self),
         }
@@ -102,9 +109,16 @@ impl HeightmapOptions {
         }
     }
 
-    /// The size that the file must have, and who says so.
-    pub(super) fn claimed_size(&self) -> Option<([u32; 2], &'static str)> {
-        let of_sidecar = || Some((self.sidecar.as_ref()?.size?, "its sidecar"));
-        self.size.map(|size| (size, "--size")).or_else(of_sidecar)
+    /// The size that the file must have.
+    pub(super) fn claimed_size(&self) -> Option<[u32; 2]> {
+        self.size.or_else(|| self.sidecar.as_ref()?.size)
+    }
+
+    /// The file has another size.
+    pub(super) fn against_claim(&self, found: String) -> Error {
+        let (error, [width, height]) =
+            (Error::input(found).then(", but "), self.claimed_size().unwrap_or_default());
+        let error = if self.size.is_some() { error.option("size") } else { error.then("its sidecar") };
+        error.then(format!(" says {width}x{height}"))
     }
 }

@@ -11,12 +11,14 @@ use crate::io::Table;
 const COORDINATES: [&str; 9] = ["x", "y", "z", "easting", "northing", "lon", "lat", "longitude", "latitude"];
 
 pub fn read(bytes: &[u8], options: &HeightmapOptions) -> Result<Heightfield> {
-    let mut table = Table::seekable(Cursor::new(bytes), options.dialect, &COORDINATES)?;
+    let mut table =
+        Table::seekable(Cursor::new(bytes), options.dialect, &COORDINATES)?.with_every_column_read();
     if COORDINATES.iter().filter(|name| !table.columns_named(name).is_empty()).count() >= 2 {
         return Err(Error::input(
             "its header names coordinates, so it is a list of points, not a grid of heights; \
-             if that line is a title, pass over it with --grid-skip",
-        ));
+             if that line is a title, pass over it with ",
+        )
+        .option("dialect.skip"));
     }
     // Every value ends as f32, so a nodata mark is matched at that precision.
     let mut raster = Raster::new(Meaning { is_single: true, ..Meaning::default() }, options)?;
@@ -27,10 +29,10 @@ pub fn read(bytes: &[u8], options: &HeightmapOptions) -> Result<Heightfield> {
     );
     let columns = usize::from(has_labels)..table.width();
     let (mut row, mut rows) = (Vec::new(), 0);
-    while table.next_row().map_err(with_grid_flags)? {
+    while table.next_row().map_err(in_dialect)? {
         row.clear();
         for column in columns.clone() {
-            row.push(table.number(column).map_err(with_grid_flags)?);
+            row.push(table.number(column).map_err(in_dialect)?);
         }
         raster.extend(row.iter().copied())?;
         rows += 1;
@@ -38,9 +40,6 @@ pub fn read(bytes: &[u8], options: &HeightmapOptions) -> Result<Heightfield> {
     raster.finish([columns.len() as u64, rows], None)
 }
 
-/// A command may read a grid and a table of points, so each has flags of its own.
-fn with_grid_flags(error: Error) -> Error {
-    let rename = |message: String, flag| message.replace(&format!("--{flag}"), &format!("--grid-{flag}"));
-    let message = error.to_string().replace("choose others with --columns", "remove it");
-    Error::new(error.kind(), ["delimiter", "decimal", "skip"].into_iter().fold(message, rename))
+fn in_dialect(error: Error) -> Error {
+    error.within("dialect")
 }

@@ -5,7 +5,7 @@
 
 use tiff::tags::{ByteOrder, Tag};
 
-use super::geotiff::{Tiff, damaged, hidden_by};
+use super::geotiff::{Tiff, damaged, hidden_by, undecodable};
 use super::raster::{self, Raster};
 use super::tiff_codec::{BEST_COMPRESSION, Codec};
 use crate::base::{Count, Error, Result};
@@ -40,12 +40,12 @@ pub struct Pixels {
 
 impl Pixels {
     pub fn new(tiff: &mut Tiff) -> Result<Self> {
-        let (width, height) = tiff.dimensions().map_err(damaged)?;
+        let (width, height) = tiff.dimensions().map_err(undecodable)?;
         let size = [width, height].map(u64::from);
         Heightfield::sample_count(size)?;
         let big_endian = tiff.byte_order() == ByteOrder::BigEndian;
         let mut list =
-            |tag| tiff.find_tag_unsigned_vec::<u64>(tag).map(Option::unwrap_or_default).map_err(damaged);
+            |tag| tiff.find_tag_unsigned_vec::<u64>(tag).map(Option::unwrap_or_default).map_err(undecodable);
         let offsets = [list(Tag::StripOffsets)?, list(Tag::TileOffsets)?].concat();
         let lengths = [list(Tag::StripByteCounts)?, list(Tag::TileByteCounts)?].concat();
         let mut tag =

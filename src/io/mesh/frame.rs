@@ -41,9 +41,11 @@ impl Frame {
     fn measure(polygons: &Polygons, options: &MeshOptions) -> Result<(Self, [DVec3; 2])> {
         let (scale, offset) = (options.height_scale.unwrap_or(1.0), options.height_offset.unwrap_or(0.0));
         if !scale.is_finite() || !offset.is_finite() {
-            return Err(Error::input(format!(
-                "--height-scale is {scale} and --height-offset is {offset}; both must be finite"
-            )));
+            let error = Error::input("")
+                .option("height_scale")
+                .then(format!(" is {scale} and "))
+                .option("height_offset");
+            return Err(error.then(format!(" is {offset}; both must be finite")));
         }
         let frame = Self { z_up: options.z_up, scale, offset, zero: DVec3::ZERO };
         let (mut low, mut high) = (DVec3::MAX, DVec3::MIN);

@@ -3,7 +3,7 @@
 mod ears;
 mod format;
 mod frame;
-mod gltf;
+pub(super) mod gltf;
 mod obj;
 mod ply;
 mod point_tree;

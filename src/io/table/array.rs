@@ -154,7 +154,7 @@ impl Header {
             return Err(Error::input("the .npy header is not that of a plain array of numbers"));
         }
         let header = NpyHeader::from_reader(&bytes[..])
-            .map_err(|why| Error::input(format!("the .npy header is damaged: {why}")))?;
+            .map_err(|why| Error::because("the .npy header is damaged", why))?;
         let (rows, width) = match *header.shape() {
             [rows, width] | [rows, width, 1] if (1..=MAX_COLUMNS).contains(&width) => (rows, width as usize),
             ref shape => {

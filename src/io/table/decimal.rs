@@ -5,8 +5,6 @@ use std::cell::Cell;
 use crate::base::{Error, Result};
 use crate::io::text::{number, quoted};
 
-const SAY_WHICH: &str = "say which with --decimal point or --decimal comma";
-
 /// What is known of a table's decimal mark. It learns from the cells that it reads.
 pub struct Decimal {
     mark: Cell<Mark>,
@@ -71,15 +69,15 @@ impl Decimal {
             // Semicolons come from the countries that write decimal commas.
             (_, Some(value)) if is_unknown && self.delimiter == b';' => (value, Mark::Guessed(b',')),
             (Some(point), Some(comma)) => {
-                return Err(Error::input(format!("{} may be {point} or {comma}; {SAY_WHICH}", quoted(cell))));
+                return Err(ambiguous(format!("{} may be {point} or {comma}", quoted(cell))));
             }
         };
         match (self.mark.get(), mark) {
             (Mark::Unknown, _) => self.mark.set(mark),
             (Mark::Guessed(earlier), Mark::Usual(here)) if earlier != here => {
                 let [earlier, here] = [earlier, here].map(char::from);
-                return Err(Error::input(format!(
-                    "{} has {here:?} as its decimal mark, but the lines above were read with {earlier:?}; {SAY_WHICH}",
+                return Err(ambiguous(format!(
+                    "{} has {here:?} as its decimal mark, but the lines above were read with {earlier:?}",
                     quoted(cell)
                 )));
             }
@@ -87,4 +85,13 @@ impl Decimal {
         }
         Ok(Some(value))
     }
+}
+
+fn ambiguous(why: String) -> Error {
+    Error::input(why)
+        .then("; say which with ")
+        .option("decimal")
+        .then(" point or ")
+        .option("decimal")
+        .then(" comma")
 }

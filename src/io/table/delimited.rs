@@ -15,6 +15,7 @@ const SAMPLE_BYTES: usize = 1 << 20;
 
 pub struct Delimited<'a> {
     lines: Lines<'a>,
+    pub is_every_column_read: bool,
     read_ahead: VecDeque<(u64, Vec<u8>)>,
     text: Vec<u8>,
     rows_read: u64,
@@ -39,7 +40,16 @@ impl<'a> Delimited<'a> {
         let sample: Vec<&[u8]> = read_ahead.iter().map(|(_, line)| &line[..]).collect();
         let layout = Layout::of(&sample, dialect, known);
         read_ahead.drain(..layout.preamble);
-        Ok(Self { lines, read_ahead, text: line, rows_read: 0, layout, row: Record::default(), line: 0 })
+        Ok(Self {
+            lines,
+            is_every_column_read: false,
+            read_ahead,
+            text: line,
+            rows_read: 0,
+            layout,
+            row: Record::default(),
+            line: 0,
+        })
     }
 
     pub fn next_row(&mut self) -> Result<bool> {
@@ -65,8 +75,8 @@ impl<'a> Delimited<'a> {
     pub fn number(&self, column: usize) -> Result<f64> {
         let cell = self.row.cell(column);
         self.layout.decimal.read(cell)?.ok_or_else(|| match cell.trim_ascii() {
-            [] => self.row_error("the cell is empty; write nan where there is no value"),
-            _ => self.row_error(&format!("{} is not a number", text::quoted(cell))),
+            [] => self.row_error(Error::input("the cell is empty; write nan where there is no value")),
+            _ => self.row_error(Error::input(format!("{} is not a number", text::quoted(cell)))),
         })
     }
 
@@ -109,24 +119,28 @@ impl<'a> Delimited<'a> {
             b'\t' => "tabs".into(),
             other => format!("{:?}", char::from(other)),
         };
-        self.row_error(&format!(
-            "it has {cells} cells, but the table has {} columns; they were taken to be separated by {separators}, \
-             which --delimiter can change",
+        let cause = Error::input(format!(
+            "it has {cells} cells, but the table has {} columns; they were taken to be separated by {separators}, which ",
             self.layout.width
-        ))
+        ));
+        self.row_error(cause.option("delimiter").then(" can change"))
     }
 
     /// A title with a number in it cannot be told from a damaged first row.
     #[cold]
-    fn row_error(&self, cause: &str) -> Error {
+    fn row_error(&self, cause: Error) -> Error {
         if self.rows_read > 1 || self.layout.header.is_some() {
-            Error::input(cause)
+            cause
+        } else if self.layout.is_labelled && self.is_every_column_read {
+            cause.then("; if the first column holds labels, remove it")
         } else if self.layout.is_labelled {
-            Error::input(format!("{cause}; if the first column holds labels, choose others with --columns"))
+            cause
+                .then("; if the first column holds labels, choose others with ")
+                .choice("columns", "their numbers")
         } else if self.row.cell(0).is_empty() {
-            Error::input(format!("{cause}, or if this line and the first column hold labels, remove them"))
+            cause.then(", or if this line and the first column hold labels, remove them")
         } else {
-            Error::input(format!("{cause}; if the line is a title, give --skip {}", self.line))
+            cause.then("; if the line is a title, give ").option("skip").then(format!(" {}", self.line))
         }
     }
 }

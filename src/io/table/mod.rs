@@ -80,6 +80,14 @@ impl<'a> Table<'a> {
         }
     }
 
+    /// Then no advice is to choose other columns.
+    pub(super) fn with_every_column_read(mut self) -> Self {
+        if let Source::Text(text) = &mut self.0 {
+            text.is_every_column_read = true;
+        }
+        self
+    }
+
     /// The number of columns.
     pub fn width(&self) -> usize {
         match &self.0 {

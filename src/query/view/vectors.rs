@@ -105,3 +105,9 @@ impl<'a, const N: usize> VectorsMut<'a, N> {
         self.components[0].is_f64
     }
 }
+
+impl<'a, const N: usize> From<VectorsMut<'a, N>> for Vectors<'a, N> {
+    fn from(vectors: VectorsMut<'a, N>) -> Self {
+        Self { components: vectors.components, items: PhantomData }
+    }
+}

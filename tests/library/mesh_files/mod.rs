@@ -19,7 +19,8 @@ use trueground::{Cage, ErrorKind, TriMesh};
 use self::gltf_builder::Gltf;
 use self::ply::ply;
 use self::stl::{ascii_stl, binary_stl};
-use crate::common::{gzip, shared};
+use crate::common::shared;
+use crate::gzip::gzip;
 
 /// Its triangles face up.
 const SQUARE: [[f32; 3]; 4] = [[0.0, 0.0, 0.0], [0.0, 0.0, 1.0], [1.0, 0.0, 1.0], [1.0, 0.0, 0.0]];

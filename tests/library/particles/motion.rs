@@ -254,3 +254,16 @@ fn subdivided_cage_lifts_what_lies_on_it() {
         );
     }
 }
+
+#[test]
+fn sphere_that_dips_into_the_water_stays_on_it_while_the_ground_moves_elsewhere() {
+    for backend in crate::both_backends() {
+        let mut terrain = Terrain::new(Heightfield::new([0.0; 100], [10, 10]).unwrap(), &backend).unwrap();
+        terrain.begin_frame(0.1).unwrap();
+        terrain.edit(Edit::heights([0, 0], [1, 1], &[2.0])).unwrap();
+        let mut ball =
+            [Particle { previous: [7.3, 1.12, 6.6], position: [7.3, 0.63, 6.6], ..Default::default() }];
+        terrain.collide(&mut ball, Collision::slide().with_radius(0.3).with_water(1.0)).unwrap();
+        assert!((1.3..1.301).contains(&ball[0].position[1]) && ball[0].impacts == 1, "{ball:?}");
+    }
+}

@@ -1,10 +1,9 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use trueground::{Hit, NoHit, Report, Segment, Terrain};
+use trueground::internal::Number;
+use trueground::{Axes, Hit, NoHit, Report, Segment, Terrain};
 
-use crate::axes::Axes;
-use crate::number::Number;
 use crate::options::{ComputeArgs, DialectArgs, TerrainArgs, radius};
 use crate::points::{Chunk, Job, PointsArgs, UpUse};
 use crate::table::Rows;
@@ -75,7 +74,7 @@ impl Job for Args {
 
     fn number(&self, axes: Axes, values: &[f32], column: usize) -> Number {
         match column {
-            1..=3 => axes.position([values[1], values[2], values[3]])[column - 1],
+            1..=3 => Number::position(axes, [values[1], values[2], values[3]])[column - 1],
             _ => Number::Single(values[column]),
         }
     }

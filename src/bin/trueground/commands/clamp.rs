@@ -1,7 +1,6 @@
 use anyhow::Result;
-use trueground::{Clamp, Height, Report, Terrain};
+use trueground::{Axes, Clamp, Height, Report, Terrain};
 
-use crate::axes::Axes;
 use crate::options::{ComputeArgs, ProbeArgs, TerrainArgs, finite};
 use crate::points::{Chunk, Job, PointsArgs, UpUse};
 

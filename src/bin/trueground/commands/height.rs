@@ -1,7 +1,6 @@
 use anyhow::Result;
-use trueground::{Contact, Height, Normals, Probe, Report, Terrain};
+use trueground::{Axes, Contact, Height, Normals, Probe, Report, Terrain};
 
-use crate::axes::Axes;
 use crate::options::{ComputeArgs, ProbeArgs, TerrainArgs};
 use crate::points::{Chunk, Job, PointsArgs, UpUse};
 

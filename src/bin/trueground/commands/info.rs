@@ -3,10 +3,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use serde_json::{Value, json};
-use trueground::{Ground, Heightfield, TriMesh};
+use trueground::internal::Number;
+use trueground::{Axes, Ground, Heightfield, TriMesh};
 
-use crate::axes::Axes;
-use crate::number::Number;
 use crate::options::{ComputeArgs, TerrainArgs};
 use crate::output::Output;
 
@@ -50,8 +49,8 @@ impl Args {
 
 fn grid_facts(field: &Heightfield, axes: Axes) -> Value {
     let [width, height] = field.size();
-    let [min, max] = [0, 1].map(|k| field.height_range().map(|range| Value::from(Number::Single(range[k]))));
-    let pair = |pair: [f64; 2]| pair.map(|value| Value::from(Number::Double(value)));
+    let [min, max] = [0, 1].map(|k| field.height_range().map(|range| Number::Single(range[k]).json()));
+    let pair = |pair: [f64; 2]| pair.map(|value| Number::Double(value).json());
     json!({
         "kind": "grid",
         "width": width,
@@ -61,10 +60,10 @@ fn grid_facts(field: &Heightfield, axes: Axes) -> Value {
         "holes": field.vertices().filter(|vertex| vertex[1].is_nan()).count(),
         "triangles": field.triangles().count(),
         "spacing": pair(field.spacing()),
-        "origin": pair(axes.anchor.to_map(field.origin())),
+        "origin": pair(axes.anchor().to_map(field.origin())),
         "up": axes.reorder(["x", "y", "z"])[1],
         "diagonal": field.diagonals().map(|pattern| pattern.to_string()),
-        "bilinear_max_error": Value::from(Number::Double(field.bilinear_max_error())),
+        "bilinear_max_error": Number::Double(field.bilinear_max_error()).json(),
     })
 }
 
@@ -73,8 +72,8 @@ fn mesh_facts(mesh: &TriMesh, axes: Axes) -> Value {
         "kind": "mesh",
         "vertices": mesh.vertices().len(),
         "triangles": mesh.triangles().len(),
-        "area": Value::from(Number::Double(mesh.area())),
-        "bounds": axes.bounds(mesh.bounds()).map(|corner| corner.map(Value::from)),
+        "area": Number::Double(mesh.area()).json(),
+        "bounds": crate::bounds::corners(axes, mesh.bounds()).map(|corner| corner.map(Number::json)),
         "up": axes.reorder(["x", "y", "z"])[1],
     })
 }

@@ -2,9 +2,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use indicatif::HumanCount;
+use trueground::io::Model;
 use trueground::{Ground, Heightfield};
 
-use crate::model::{Model, ModelFile};
+use crate::model_file::ModelFile;
 use crate::options::{ComputeArgs, TerrainArgs};
 use crate::output::tell;
 
@@ -26,25 +27,24 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let file = ModelFile::create(self.output.as_deref(), &[&self.terrain.terrain])?;
         let (terrain, axes) = self.terrain.load()?;
-        let (positions, corners) = match terrain.ground() {
+        let (positions, triangles) = match terrain.ground() {
             Ground::Grid(field) => without_missing_samples(field),
-            Ground::Mesh(mesh) => (mesh.vertices().to_vec(), mesh.triangles().as_flattened().to_vec()),
+            Ground::Mesh(mesh) => (mesh.vertices().to_vec(), mesh.triangles().to_vec()),
             _ => bail!("this kind of ground has no triangles to write"),
         };
-        file.write(Model { positions: &positions, corners: &corners, arity: 3, ..Model::default() }, axes)?;
-        let [vertices, triangles] =
-            [positions.len(), corners.len() / 3].map(|count| HumanCount(count as u64));
+        file.write(Model::new(&positions, &triangles).with_axes(axes))?;
+        let [vertices, triangles] = [positions.len(), triangles.len()].map(|count| HumanCount(count as u64));
         tell(format_args!("wrote {triangles} triangles on {vertices} vertices"));
         Ok(())
     }
 }
 
-/// The positions, and the corners with the new numbers that leaving some out gives them.
-fn without_missing_samples(field: &Heightfield) -> (Vec<[f32; 3]>, Vec<u32>) {
+/// The positions, and the triangles with the new numbers that leaving some out gives them.
+fn without_missing_samples(field: &Heightfield) -> (Vec<[f32; 3]>, Vec<[u32; 3]>) {
     let (mut positions, mut numbers) = (Vec::new(), Vec::new());
     for vertex in field.vertices() {
         numbers.push(positions.len() as u32);
         positions.extend(Some(vertex).filter(|vertex| !vertex[1].is_nan()));
     }
-    (positions, field.triangles().flatten().map(|sample| numbers[sample as usize]).collect())
+    (positions, field.triangles().map(|corners| corners.map(|sample| numbers[sample as usize])).collect())
 }

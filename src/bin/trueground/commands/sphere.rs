@@ -3,10 +3,10 @@ use std::time::Instant;
 
 use anyhow::Result;
 use indicatif::HumanCount;
-use trueground::{Anchor, Sphere};
+use trueground::Sphere;
+use trueground::io::Model;
 
-use crate::axes::Axes;
-use crate::model::{Model, ModelFile};
+use crate::model_file::ModelFile;
 use crate::options::{ComputeArgs, finite};
 use crate::output::{self, print_account, tell};
 
@@ -37,18 +37,12 @@ impl Args {
         let elapsed = started.elapsed();
         drop(progress);
 
-        let corners = triangles.as_flattened();
-        let model = Model {
-            positions,
-            elevation: 0.0,
-            normals,
-            tangents,
-            uvs,
-            corners,
-            uv_corners: corners,
-            arity: 3,
-        };
-        file.write(model, Axes::new(None, Anchor::default()))?;
+        file.write(
+            Model::new(positions, triangles)
+                .with_normals(normals)
+                .with_tangents(tangents)
+                .with_uvs(uvs, triangles),
+        )?;
         let [triangles, vertices] = [triangles.len(), positions.len()].map(|count| HumanCount(count as u64));
         tell(format_args!("sphere    {triangles} triangles on {vertices} vertices"));
         print_account(&backend, report, vertices.0, "vertices", elapsed);

@@ -3,11 +3,11 @@ use std::time::Instant;
 
 use anyhow::Result;
 use indicatif::HumanCount;
-use trueground::{Boundary, CreaseMethod, LinearUvs, Refiner, io};
+use trueground::io::Model;
+use trueground::{Axes, Boundary, CreaseMethod, LinearUvs, Refiner, io};
 
-use crate::axes::Axes;
 use crate::input;
-use crate::model::{Model, ModelFile};
+use crate::model_file::ModelFile;
 use crate::options::ComputeArgs;
 use crate::output::{self, print_account, tell};
 
@@ -101,17 +101,14 @@ impl Args {
         let (uvs, uv_corners) = uvs.map(|uvs| (uvs.values, self.corners(&uvs.quads))).unwrap_or_default();
         let (arity, shape) = if self.triangulate { (3, "triangles") } else { (4, "quads") };
         let (positions, normals) = (surface.positions, surface.normals);
-        let model = Model {
-            positions,
-            elevation: cage.elevation(),
-            normals,
-            tangents: &[],
-            uvs: &uvs,
-            corners: &corners,
-            uv_corners: &uv_corners,
-            arity,
+        let model = match self.triangulate {
+            true => Model::new::<3>(positions, corners.as_chunks().0)
+                .with_uvs::<3>(&uvs, uv_corners.as_chunks().0),
+            false => Model::new::<4>(positions, corners.as_chunks().0)
+                .with_uvs::<4>(&uvs, uv_corners.as_chunks().0),
         };
-        file.write(model, Axes::new(None, cage.anchor()))?;
+        let axes = Axes::new(None, cage.anchor());
+        file.write(model.with_normals(normals).with_elevation(cage.elevation()).with_axes(axes))?;
         let [faces, vertices] =
             [corners.len() / arity, positions.len()].map(|count| HumanCount(count as u64));
         tell(format_args!("surface   {faces} {shape} on {vertices} vertices"));

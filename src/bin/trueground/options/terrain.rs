@@ -4,18 +4,19 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use trueground::io::{self, HeightmapOptions, MeshOptions, SampleType};
-use trueground::{Backend, Diagonals, Engine, Heightfield, Terrain};
+use trueground::{Axes, Backend, Diagonals, Engine, Heightfield, Terrain, Up};
 
-use super::Usage;
 use super::dialect::GridDialectArgs;
 use super::values::{diagonals, engine, finite, origin, size, spacing};
-use crate::axes::{Axes, Up};
-use crate::input::{self, is_standard_stream};
+use crate::input::{self};
 use crate::output::progress;
+use crate::paths::is_standard_stream;
+use crate::usage::Usage;
 
 #[derive(clap::Args)]
 pub struct TerrainArgs {
     /// A heightmap (GeoTIFF, PNG, EXR, .asc, .hgt, .npy, .csv or raw), a mesh (OBJ, glTF, GLB, PLY or STL), or `demo`
+    #[arg(help_heading = None)]
     pub terrain: PathBuf,
     #[command(flatten)]
     flags: TerrainFlags,
@@ -65,7 +66,7 @@ struct TerrainFlags {
     nodata: Option<f64>,
     /// With z, the horizontal coordinates are x and y [default: z if georeferenced, else y]
     #[arg(long, ignore_case = true)]
-    up: Option<Up>,
+    up: Option<UpName>,
     /// Refine a mesh by this many levels of Catmull–Clark first
     #[arg(long, value_name = "N", default_value_t = 0)]
     subdivide: u32,
@@ -77,6 +78,12 @@ struct TerrainFlags {
 enum Encoding {
     Terrarium,
     TerrainRgb,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum UpName {
+    Y,
+    Z,
 }
 
 /// A terrain, and what it was made from.
@@ -140,7 +147,7 @@ impl TerrainArgs {
         if let Some((flag, _)) = for_grids.into_iter().find(|&(_, is_given)| is_given) {
             return Err(self.misplaced(flag, "a mesh", "heightmaps"));
         }
-        options.z_up = flags.up == Some(Up::Z);
+        options.z_up = flags.up == Some(UpName::Z);
         options.height_scale = flags.height_scale;
         options.height_offset = flags.height_offset;
         Ok(match flags.subdivide {
@@ -176,7 +183,7 @@ impl TerrainArgs {
         options.engine = flags.engine;
         options.transpose = flags.transpose;
         options.flip = [flags.flip_x, flags.flip_z];
-        options.z_up = flags.up.map(|up| up == Up::Z);
+        options.z_up = flags.up.map(|up| up == UpName::Z);
         options.size = flags.size;
         options.sample_type = flags.sample_type;
         options.dialect = flags.text.dialect();

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail};
 use tempfile::TempPath;
 
 use super::signals;
-use crate::options::Usage;
+use crate::usage::Usage;
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;

@@ -13,7 +13,8 @@ use draft::Draft;
 pub use messages::{print_account, progress, tell};
 use same_file::Handle;
 
-use crate::input::{self, is_standard_stream};
+use crate::input::{self};
+use crate::paths::is_standard_stream;
 
 /// A file appears under its name only when it is finished.
 pub struct Output {
@@ -131,11 +132,10 @@ impl Write for Target {
 
 /// The reader, such as `head`, has all that it wanted.
 pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
-}
-
-pub fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    error
+        .chain()
+        .filter_map(|cause| cause.downcast_ref::<io::Error>())
+        .any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }
 
 /// Text for an SVG. XML has no way to write most control characters.

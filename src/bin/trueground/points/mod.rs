@@ -12,14 +12,14 @@ use indicatif::HumanCount;
 use sink::Sink;
 use source::Source;
 use summary::Summary;
-use trueground::{Backend, Height, Miss, Report, Terrain};
+use trueground::internal::Number;
+use trueground::{Axes, Backend, Height, Miss, Report, Terrain};
 
-use crate::axes::Axes;
-use crate::number::Number;
-use crate::options::{ComputeArgs, DialectArgs, TerrainArgs, Usage, count};
+use crate::options::{ComputeArgs, DialectArgs, TerrainArgs, count};
 use crate::output::{self, Output};
 use crate::plot::Plot;
 use crate::table::{Cells, Rows, Writer};
+use crate::usage::Usage;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Points")]
@@ -181,7 +181,7 @@ impl PointsArgs {
     fn check_usage(&self, terrain_args: &TerrainArgs, rows: Rows) -> Result<(), Usage> {
         let chosen = self.columns.as_ref().map(Vec::len);
         self.points.iter().try_for_each(|points| terrain_args.check_apart_from(points))?;
-        let problem = if self.plot.as_deref().is_some_and(|path| output::extension(path) != "png") {
+        let problem = if self.plot.as_deref().is_some_and(|path| crate::paths::extension(path) != "png") {
             "--plot writes a PNG, so its name must end in .png"
         } else if rows == Rows::Segments && chosen.is_some_and(|count| count != 6) {
             "--columns takes six: x, y and z of the start, then of the end"

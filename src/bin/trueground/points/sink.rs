@@ -1,11 +1,11 @@
 //! Writes answered rows.
 
 use anyhow::Result;
+use trueground::Axes;
+use trueground::internal::Number;
 
 use super::source::Source;
 use super::{Chunk, Job};
-use crate::axes::Axes;
-use crate::number::Number;
 use crate::output::Output;
 use crate::table::{Writer, append_column};
 
@@ -49,7 +49,7 @@ impl<'a> Sink<'a> {
                     Field::Horizontal { point, axis } => {
                         let value = chunk.map[row * points + point][axis];
                         writer.number(Some(if is_scatter {
-                            axes.on_map(axis, value)
+                            Number::on_map(axes, axis, value)
                         } else {
                             Number::Double(value)
                         }));

@@ -4,13 +4,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use indicatif::ProgressBar;
-use rand_xoshiro::SplitMix64;
-use rand_xoshiro::rand_core::{Rng, SeedableRng};
-use trueground::Ground;
+use trueground::internal::Random;
 use trueground::io::{Dialect, Table};
+use trueground::{Axes, Ground};
 
 use super::{Chunk, Job, UpUse};
-use crate::axes::Axes;
 use crate::input;
 use crate::table::columns::{Columns, known_names};
 use crate::table::{self, Opened, is_blank};
@@ -27,7 +25,7 @@ pub enum Source {
 pub struct Scatter {
     count: u64,
     done: u64,
-    random: SplitMix64,
+    random: Random,
     bounds: [[f32; 3]; 2],
 }
 
@@ -45,7 +43,7 @@ pub struct TableSource {
 
 impl Source {
     pub fn random(count: u64, seed: u64, bounds: [[f32; 3]; 2]) -> Self {
-        Self::Random(Scatter { count, done: 0, random: SplitMix64::seed_from_u64(seed), bounds })
+        Self::Random(Scatter { count, done: 0, random: Random(seed), bounds })
     }
 
     pub fn table(
@@ -108,7 +106,7 @@ impl Scatter {
         let count = (self.count - self.done).min(CHUNK_POINTS as u64);
         let [start, end] = self.bounds;
         let mut between = |start: f32, end: f32| {
-            let share = (self.random.next_u64() >> 40) as f32 / (1 << 24) as f32;
+            let share = self.random.unit();
             (start + share * (end - start)).min(end)
         };
         let anchor = ground.anchor();

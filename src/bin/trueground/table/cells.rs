@@ -1,8 +1,7 @@
 //! The text of a table's cells, kept until their rows are written.
 
+use trueground::internal::Number;
 use trueground::io::Table;
-
-use crate::number::Number;
 
 #[derive(Default)]
 pub struct Cells {
@@ -51,7 +50,7 @@ impl Cells {
     }
 
     fn push_printed(&mut self, value: f64) {
-        self.push(Number::Double(value).text(&mut zmij::Buffer::new()).as_bytes());
+        Number::Double(value).with_text(|text| self.push(text.as_bytes()));
     }
 }
 

@@ -1,10 +1,10 @@
 //! Finds the coordinates among a table's columns.
 
 use anyhow::{Context, Result, bail};
+use trueground::Axes;
 use trueground::io::Table;
 
 use super::Rows;
-use crate::axes::Axes;
 use crate::output::tell;
 
 /// Other names for (first horizontal, up, second horizontal).

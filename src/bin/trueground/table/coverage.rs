@@ -1,9 +1,8 @@
 //! When most rows miss: what the terrain covers, and whether the table has two of its axes exchanged.
 
-use trueground::Terrain;
+use trueground::{Axes, Terrain};
 
 use super::columns::Columns;
-use crate::axes::Axes;
 use crate::output::tell;
 
 /// At least this many of the rows that miss are tried again, and fewer than twice as many.
@@ -48,7 +47,8 @@ impl Misses {
             return;
         }
         let names = axes.reorder(["x", "y", "z"]);
-        let [low, high] = axes.bounds(terrain.ground().bounds()).map(|corner| axes.reorder(corner));
+        let [low, high] =
+            crate::bounds::corners(axes, terrain.ground().bounds()).map(|corner| axes.reorder(corner));
         let [first, up, second] = [0, 1, 2].map(|k| format!("{} from {} to {}", names[k], low[k], high[k]));
         tell(format_args!("warning: most rows miss; the terrain covers {first} and {second}, with {up}"));
 

@@ -9,7 +9,7 @@ mod writer;
 pub use cells::Cells;
 pub use open::{Opened, open};
 use trueground::io::Table;
-pub use writer::{Writer, append_column, npy_header};
+pub use writer::{Writer, append_column};
 
 /// What each row of a table is.
 #[derive(Clone, Copy, PartialEq)]

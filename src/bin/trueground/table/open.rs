@@ -9,8 +9,7 @@ use flate2::read::MultiGzDecoder;
 use indicatif::ProgressBar;
 use trueground::io::{Dialect, Table};
 
-use crate::input::is_standard_stream;
-use crate::output::extension;
+use crate::paths::{extension, is_standard_stream};
 
 pub struct Opened {
     pub table: Table<'static>,

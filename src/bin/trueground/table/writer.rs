@@ -4,10 +4,10 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::Result;
+use trueground::internal::{Number, npy_header};
 
-use crate::number::Number;
-use crate::options::Usage;
-use crate::output::{self, Output};
+use crate::output::Output;
+use crate::usage::Usage;
 
 pub struct Writer {
     output: Output,
@@ -21,7 +21,7 @@ pub struct Writer {
 impl Writer {
     /// The extension picks the format.
     pub fn create(path: Option<&Path>, inputs: &[&Path]) -> Result<Self> {
-        let delimiter = match path.map(output::extension).as_deref() {
+        let delimiter = match path.map(crate::paths::extension).as_deref() {
             Some("npy") => None,
             Some("tsv") => Some(b'\t'),
             Some(kind @ ("gz" | "zip" | "npz" | "xlsx" | "xls" | "parquet")) => {
@@ -77,7 +77,7 @@ impl Writer {
             return self.row.extend_from_slice(&number.map_or(f64::NAN, Number::value).to_le_bytes());
         };
         if let Some(number) = number {
-            self.row.extend_from_slice(number.text(&mut zmij::Buffer::new()).as_bytes());
+            number.with_text(|text| self.row.extend_from_slice(text.as_bytes()));
         }
         self.row.push(delimiter);
     }
@@ -116,12 +116,6 @@ impl Writer {
 }
 
 /// Always 128 bytes, so that it can be rewritten once the rows are counted.
-pub fn npy_header(kind: &str, rows: u64, columns: usize) -> Vec<u8> {
-    let description =
-        format!("{{'descr': '{kind}', 'fortran_order': False, 'shape': ({rows}, {columns}), }}");
-    [b"\x93NUMPY\x01\x00\x76\x00", format!("{description:117}\n").as_bytes()].concat()
-}
-
 /// Adds one of a command's own columns, which takes the place of one of the same name.
 pub fn append_column<F>(columns: &mut Vec<(Vec<u8>, F)>, name: &str, field: F) {
     match columns.iter_mut().find(|(existing, _)| existing.eq_ignore_ascii_case(name.as_bytes())) {

@@ -77,19 +77,19 @@ impl Header {
 
     /// What the options replace may be missing.
     pub fn georeference(&self, rows: u64, options: &HeightmapOptions) -> Result<Georeference> {
-        let or_given = |found: Result<f64>, given: Option<f64>, flag: &str| {
-            found.or_else(|error| given.ok_or_else(|| Error::input(format!("{error}; give {flag}"))))
+        let or_given = |found: Result<f64>, given: Option<f64>, option: &str| {
+            found.or_else(|error| given.ok_or_else(|| error.then("; give ").option(option)))
         };
         let step = |k: usize| {
             let found = self.get(["dx", "dy"][k]).or_else(|_| self.get("cellsize"));
-            match or_given(found, options.spacing.map(|spacing| spacing[k]), "--spacing")? {
+            match or_given(found, options.spacing.map(|spacing| spacing[k]), "spacing")? {
                 step if step > 0.0 => Ok(step),
                 step => Err(Error::input(format!("the cell size is {step}; it must be positive"))),
             }
         };
         let centre = |centre, corner, step: f64| {
             let found = self.get(centre).or_else(|_| self.get(corner).map(|at| at + step / 2.0));
-            or_given(found, options.origin.map(|_| 0.0), "--origin")
+            or_given(found, options.origin.map(|_| 0.0), "origin")
         };
         let (dx, dy) = (step(0)?, step(1)?);
         let (west, south) = (centre("xllcenter", "xllcorner", dx)?, centre("yllcenter", "yllcorner", dy)?);

@@ -20,11 +20,10 @@ impl Numbers {
             match number(word, b'.') {
                 None => self.has_decimal_comma = true,
                 Some(grouped) if grouped != value && self.doubt.is_none() => {
-                    self.doubt = Some(at_line(line)(Error::input(format!(
-                        "{} may be {value} or {grouped}; give --grid-decimal comma for the first, \
-                         or save the grid without grouping thousands",
-                        quoted(word)
-                    ))));
+                    let doubt = Error::input(format!("{} may be {value} or {grouped}; give ", quoted(word)))
+                        .option("dialect.decimal")
+                        .then(" comma for the first, or save the grid without grouping thousands");
+                    self.doubt = Some(at_line(line)(doubt));
                 }
                 Some(_) => {}
             }

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 use std::io::Read;
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
@@ -48,24 +48,15 @@ impl<'a> Buffers<'a> {
             Some((kind, data)) if kind.starts_with("data:") && kind.ends_with(";base64") => {
                 STANDARD_PAD_INDIFFERENT
                     .decode(data)
-                    .map_err(|why| Error::input(format!("its data URI is damaged: {why}")))
+                    .map_err(|why| Error::because("its data URI is damaged", why))
             }
             Some((kind, data)) if kind.starts_with("data:") => Ok(percent_decode_str(data).collect()),
             _ => self.read_beside(uri, length).map_err(|error| error.at(quoted(uri.as_bytes()))),
         }
     }
 
-    /// A model from elsewhere must not reach the network, a device or the rest of the disk.
     fn read_beside(&self, uri: &str, length: u64) -> Result<Vec<u8>> {
-        let name = percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
-        let has_scheme = uri.split('/').next().is_some_and(|start| start.contains(':'));
-        let leads_down = |part| matches!(part, Component::Normal(_) | Component::CurDir);
-        if has_scheme || !Path::new(&name).components().all(leads_down) {
-            return Err(Error::input(
-                "only a relative path within the model's folder is read; put the file there, or export a GLB",
-            ));
-        }
-        let path = self.folder.join(name);
+        let path = path_of(self.folder, uri)?;
         // Opening a pipe would wait for its writer.
         if !std::fs::metadata(&path)?.is_file() {
             return Err(Error::input("it is not a regular file"));
@@ -74,4 +65,17 @@ impl<'a> Buffers<'a> {
         std::fs::File::open(path)?.take(length).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
+}
+
+/// A model from elsewhere must not reach the network, a device or the rest of the disk.
+pub fn path_of(folder: &Path, uri: &str) -> Result<PathBuf> {
+    let name = percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
+    let has_scheme = uri.split('/').next().is_some_and(|start| start.contains(':'));
+    let leads_down = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+    if has_scheme || !Path::new(&name).components().all(leads_down) {
+        return Err(Error::input(
+            "only a relative path within the model's folder is read; put the file there, or export a GLB",
+        ));
+    }
+    Ok(folder.join(name))
 }

@@ -139,7 +139,7 @@ const HARMLESS: [&str; 7] = [
 
 impl Document {
     pub fn parse(text: &[u8]) -> Result<Self> {
-        let invalid = |why| Error::input(format!("its JSON is not valid glTF: {why}"));
+        let invalid = |why| Error::because("its JSON is not valid glTF", why);
         let Versioned { asset } = json::parse(text).map_err(invalid)?;
         if !asset.version.starts_with('2') {
             return Err(old_version(&quoted(asset.version.as_bytes())));

@@ -7,7 +7,7 @@ mod primitives;
 mod scene;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use self::accessors::Accessors;
 use self::buffers::Buffers;
@@ -51,6 +51,12 @@ pub fn read(bytes: &[u8], folder: &Path, purpose: Purpose) -> Result<Polygons> {
         polygons.uvs.resize(polygons.positions.len(), [0.0; 2]);
     }
     Ok(polygons)
+}
+
+/// The files that hold its buffers.
+pub fn buffer_paths(json: &[u8], folder: &Path) -> Result<Vec<PathBuf>> {
+    let uris = Document::parse(&file::unmarked(json))?.buffers.into_iter().filter_map(|buffer| buffer.uri);
+    Ok(uris.filter_map(|uri| buffers::path_of(folder, &uri).ok()).collect())
 }
 
 fn in_mesh(mesh: usize) -> impl Fn(Error) -> Error {

@@ -1,4 +1,8 @@
 //! PLY, as text or in either byte order.
+//!
+//! It is read here, and not by `ply-rs-bw`, because with that users would lose two things. A file whose header counts too
+//! few elements is refused, not cut short in silence. And values that ground does not use need not be numbers, such as the
+//! `-nan(ind)` that Windows programs leave in normals.
 
 mod body;
 mod header;

@@ -20,8 +20,9 @@ use results::{Place, Results};
 use timing::Effort;
 use trueground::{Backend, Ground, Terrain};
 
-use crate::options::{TerrainArgs, Usage};
+use crate::options::TerrainArgs;
 use crate::output::{self, Output, tell};
+use crate::usage::Usage;
 
 /// Time the CPU against the GPU on this machine, and say which to use
 #[derive(clap::Args)]
@@ -50,7 +51,7 @@ struct Bench {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        if self.plot.as_deref().is_some_and(|path| output::extension(path) != "svg") {
+        if self.plot.as_deref().is_some_and(|path| crate::paths::extension(path) != "svg") {
             return Err(Usage("--plot writes an SVG, so its name must end in .svg".into()).into());
         }
         let inputs: Vec<_> = self.own.0.iter().map(|own| own.terrain.as_path()).collect();

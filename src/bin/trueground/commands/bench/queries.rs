@@ -11,7 +11,7 @@ use super::baseline::Baseline;
 use super::results::{Path, Row, Series};
 use super::timing::timed;
 use super::{Bench, resident, workload};
-use crate::commands::verify::Disagreement;
+use crate::failure::Disagreement;
 
 /// Small batches are repeated on further queries, up to this many in all, so that the clock can see them.
 const LEAST_TIMED: usize = 1 << 12;

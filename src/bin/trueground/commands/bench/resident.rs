@@ -10,7 +10,7 @@ use trueground::{Backend, Cage, Refiner, Terrain};
 use super::queries::{DEPTH, Query};
 use super::results::Place;
 use super::timing::{COPY_BYTES, Effort, timed};
-use crate::commands::verify::Disagreement;
+use crate::failure::Disagreement;
 
 pub const IS_BUILT: bool = true;
 

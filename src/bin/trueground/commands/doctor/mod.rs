@@ -1,24 +1,22 @@
-mod diagnosis;
-mod theory;
 mod words;
 
 use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use diagnosis::{Diagnosis, Observation, diagnose};
 use indicatif::HumanCount;
 use serde_json::{Value, json};
-use theory::{Surface, Theory};
+use trueground::Axes;
+use trueground::doctor::{Diagnosis, Observation, Surface, Theory, diagnose};
 use words::{number, phrase};
 
-use crate::axes::Axes;
 use crate::input;
-use crate::options::{self, ComputeArgs, DialectArgs, Loaded, TerrainArgs, Usage};
+use crate::options::{self, ComputeArgs, DialectArgs, Loaded, TerrainArgs};
 use crate::output::{Output, progress, tell};
 use crate::table::columns::{Columns, known_names};
 use crate::table::coverage::Misses;
 use crate::table::{self, Rows, is_blank};
+use crate::usage::Usage;
 
 /// Explain why heights seen in other software differ from the terrain's
 #[derive(clap::Args)]
@@ -58,7 +56,7 @@ impl Args {
         let source = self.terrain.load_with_source()?;
         let (observed, columns) = self.observations(source.axes).context(input::name(&self.observed))?;
         let progress = progress(None).with_message("trying explanations");
-        let diagnosis = diagnose(&source.terrain, &observed, self.tolerance);
+        let diagnosis = diagnose(&source.terrain, &observed, self.tolerance)?;
         drop(progress);
 
         if !diagnosis.fits {
@@ -96,7 +94,7 @@ impl Args {
             let map = [table.number(horizontal[0])?, table.number(horizontal[1])?];
             let height = if is_blank(&table, up) { f64::NAN } else { table.number(up)? };
             match map.iter().chain([&height]).all(|value| value.abs() < 1e30) {
-                true => observed.push(Observation { map, height }),
+                true => observed.push(Observation::new(map, height)),
                 false => unusable += 1,
             }
         }
@@ -114,7 +112,7 @@ impl Args {
 
 fn explain_misses(observed: &[Observation], columns: Columns, Loaded { terrain, axes, .. }: &Loaded) {
     let mut misses = Misses::default();
-    for &Observation { map, height } in observed {
+    for &Observation { map, height, .. } in observed {
         if terrain.height(terrain.ground().to_local(map)).get().is_err() {
             misses.add([[map[0], height, map[1]]; 2]);
         }
@@ -124,7 +122,7 @@ fn explain_misses(observed: &[Observation], columns: Columns, Loaded { terrain, 
 
 /// The first line is the whole finding in a sentence.
 fn verdict(diagnosis: &Diagnosis, source: &Loaded, count: usize) -> Vec<String> {
-    let Diagnosis { best, fits, tolerance, rivals } = diagnosis;
+    let Diagnosis { best, fits, tolerance, rivals, .. } = diagnosis;
     let point = |[x, z]: [f64; 2]| format!("{}, {}", number(x), number(z));
     let (error, what) = (best.max_error, phrase(best, source));
     let points =
@@ -180,11 +178,11 @@ fn to_json(diagnosis: &Diagnosis, source: &Loaded, count: usize, sentence: &str)
         "verdict": if !diagnosis.fits { "none" } else if diagnosis.rivals.is_empty() { "explained" } else { "ambiguous" },
         "sentence": sentence,
         "points": count,
-        "tolerance": Value::from(number(diagnosis.tolerance)),
+        "tolerance": number(diagnosis.tolerance).json(),
         "best": diagnosis.fits.then_some(&best),
         "closest": (!diagnosis.fits).then_some(&best),
         "rivals": rivals.clone().map(|(rival, _)| words::to_json(rival, source)).collect::<Vec<_>>(),
-        "deciding_points": rivals.map(|(_, point)| point.map(|t| Value::from(number(t)))).collect::<Vec<_>>(),
+        "deciding_points": rivals.map(|(_, point)| point.map(|t| number(t).json())).collect::<Vec<_>>(),
     })
 }
 

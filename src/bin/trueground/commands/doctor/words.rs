@@ -1,11 +1,10 @@
 //! An explanation as a sentence, as flags and as JSON.
 
 use serde_json::{Value, json};
+use trueground::doctor::{Explanation, Surface};
+use trueground::internal::Number;
 use trueground::{Engine, Ground};
 
-use super::diagnosis::Explanation;
-use super::theory::{Surface, placement};
-use crate::number::Number;
 use crate::options::Loaded;
 
 pub fn number(value: f64) -> Number {
@@ -28,13 +27,14 @@ pub fn phrase(explanation: &Explanation, source: &Loaded) -> String {
         Surface::Nearest => "the nearest sample".into(),
         Surface::Average => "the average of each cell's corners".into(),
         Surface::Mesh => "the mesh's top surface".into(),
+        other => other.to_string(),
     }];
     parts.extend(theory.transposed.then(|| "with rows and columns swapped".into()));
     parts.extend((0..2).filter(|&k| theory.flip[k]).map(|k| format!("mirrored along {}", ["x", second][k])));
     if theory.is_centred {
         parts.push("centred on the origin".into());
     } else {
-        let sign = |k: usize| if theory.shift[k] * source.axes.anchor.scale()[k] > 0.0 { '+' } else { '-' };
+        let sign = |k: usize| if theory.shift[k] * source.axes.anchor().scale()[k] > 0.0 { '+' } else { '-' };
         let ways: Vec<_> = (0..2)
             .filter(|&k| theory.shift[k] != 0.0)
             .map(|k| format!("{}{}", sign(k), ["x", second][k]))
@@ -67,8 +67,7 @@ pub fn flags(explanation: &Explanation, source: &Loaded) -> Vec<String> {
     if let Ground::Grid(field) = source.terrain.ground()
         && theory.shift != [0.0; 2]
     {
-        let (origin, step) = placement(field);
-        let [x, z] = [0, 1].map(|k| number(origin[k] + theory.shift[k] * step[k]));
+        let [x, z] = theory.origin(field).map(number);
         flags.push(format!("--origin {x},{z}"));
     }
     if scale != 1.0 {
@@ -91,9 +90,9 @@ pub fn undone(source: &Loaded, flags: &[String]) -> Vec<&'static str> {
 }
 
 pub fn to_json(explanation: &Explanation, source: &Loaded) -> Value {
-    let (theory, value) = (explanation.theory, |value: f64| Value::from(number(value)));
+    let (theory, value) = (explanation.theory, |value: f64| number(value).json());
     json!({
-        "surface": theory.surface.name(),
+        "surface": theory.surface.to_string(),
         "flip_x": theory.flip[0],
         "flip_z": theory.flip[1],
         "transposed": theory.transposed,

@@ -18,12 +18,13 @@ use rider::Rider;
 use table::Sink;
 use trueground::Miss;
 use trueground::follow::Status;
+use trueground::internal::Number;
 
-use crate::number::Number;
-use crate::options::{ComputeArgs, DialectArgs, TerrainArgs, Usage};
+use crate::options::{ComputeArgs, DialectArgs, TerrainArgs};
 use crate::output::{self, Output, tell};
 use crate::table::Writer;
 use crate::table::coverage::Misses;
+use crate::usage::Usage;
 
 /// In `.npy`, a status is its position here.
 const STATUSES: [Status; 8] = [
@@ -90,7 +91,7 @@ impl Args {
             let pose = rider.reach(waypoint, profile.as_mut()).with_context(|| path.place(row))?;
             counts[number_of(pose.status)] += 1;
             if matches!(pose.status, Status::Miss(Miss::Outside | Miss::Hole)) {
-                let [first, second] = axes.anchor.to_map(waypoint.point);
+                let [first, second] = axes.anchor().to_map(waypoint.point);
                 misses.add([[first, waypoint.up.map_or(f64::NAN, f64::from), second]; 2]);
             }
             match sink.as_mut().map(|sink| sink.write(row, &pose)).transpose() {
@@ -114,7 +115,7 @@ impl Args {
 
     fn check_usage(&self) -> Result<(), Usage> {
         self.terrain.check_apart_from(&self.path)?;
-        let problem = if self.plot.as_deref().is_some_and(|path| output::extension(path) != "svg") {
+        let problem = if self.plot.as_deref().is_some_and(|path| crate::paths::extension(path) != "svg") {
             "--plot writes an SVG, so its name must end in .svg"
         } else if self.columns.as_ref().is_some_and(|names| !matches!(names.len(), 3 | 4)) {
             "--columns takes t, then two horizontal columns or x, y and z"

@@ -6,7 +6,8 @@ use trueground::follow::{Aircraft, Boat, Bodies, Camera, Car, Chase, ChaseCamera
 
 use super::plot::Guides;
 use super::rider::{Body, Chased, Raised};
-use crate::options::{Usage, finite};
+use crate::options::finite;
+use crate::usage::Usage;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Kind {

@@ -2,12 +2,11 @@
 
 use anyhow::{Context, Result, bail};
 use indicatif::HumanCount;
-use trueground::Ground;
+use trueground::internal::Number;
 use trueground::io::{Dialect, Table};
+use trueground::{Axes, Ground};
 
-use crate::axes::Axes;
 use crate::input;
-use crate::number::Number;
 use crate::output::tell;
 use crate::table::columns::{Columns, chosen_columns, known_names, listed};
 use crate::table::{self, Cells, Rows, is_blank};

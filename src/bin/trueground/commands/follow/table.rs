@@ -1,13 +1,12 @@
 //! Writes the path's rows with the poses that were reached, in the user's axes.
 
 use anyhow::Result;
-use trueground::MAX_MAGNITUDE;
 use trueground::follow::Pose;
+use trueground::internal::Number;
+use trueground::{Axes, MAX_MAGNITUDE};
 
 use super::number_of;
 use super::path::Path;
-use crate::axes::Axes;
-use crate::number::Number;
 use crate::output::Output;
 use crate::table::{Writer, append_column};
 
@@ -63,13 +62,13 @@ impl<'a> Sink<'a> {
 
 /// Yaw is 0 along the second horizontal axis and 90 along the first, which on a map is the compass bearing.
 fn values(pose: &Pose, axes: Axes) -> [Option<Number>; VALUES.len()] {
-    let [first, up, second] = axes.reorder(axes.position(pose.position));
+    let [first, up, second] = axes.reorder(Number::position(axes, pose.position));
     // A body that was given no height and has found no ground has none.
     let position =
         axes.reorder([Some(first), (up.value() < MAX_MAGNITUDE.into()).then_some(up), Some(second)]);
     let [x, y, z] = position.map(|value| value.filter(|value| value.value().is_finite()));
 
-    let runs_backwards = axes.anchor.scale()[1] < 0.0;
+    let runs_backwards = axes.anchor().scale()[1] < 0.0;
     let yaw = if runs_backwards { 180.0 - pose.yaw.to_degrees() } else { pose.yaw.to_degrees() };
     let roll = if axes.is_mirrored() { -pose.roll } else { pose.roll };
     let angles = [yaw.rem_euclid(360.0) % 360.0, pose.pitch.to_degrees(), roll.to_degrees()];

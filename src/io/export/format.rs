@@ -1,0 +1,234 @@
+//! How heights become stored values, and in what order.
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use crate::bake::{Bake, Fit, Quantizer};
+use crate::base::{Error, ErrorKind, MAX_MAGNITUDE, Result};
+use crate::ground::{Diagonal, Diagonals, Engine, Ground, Heightfield};
+
+/// The share of the source's range that is added on the side to which a fit moves samples.
+const HEADROOM: f32 = 1.0 / 16.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Container {
+    Raw,
+    /// Raw, after the numbers of rows and columns.
+    MuJoCo,
+    Png,
+    Tiff,
+    Exr,
+    Npy,
+    Text(u8),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sample {
+    U8,
+    U16,
+    I16,
+    F32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Format {
+    pub container: Container,
+    pub sample: Sample,
+    pub engine: Option<Engine>,
+    pub levels: Option<Quantizer>,
+    pub has_holes: bool,
+    /// The stored value of a hole, unless that is NaN or there can be none.
+    pub nodata: Option<f32>,
+    /// Whether the file's first row is the baked grid's last.
+    pub is_reversed: bool,
+    /// Whether the engine's second horizontal axis runs against the baked grid's rows.
+    pub is_mirrored: bool,
+}
+
+/// What decides the levels of an integer format.
+#[derive(Clone, Copy, Debug)]
+pub struct Levels {
+    pub range: Option<[f64; 2]>,
+    /// The scale and the offset of the source's own stored values.
+    pub of_source: [f64; 2],
+}
+
+pub fn refused(why: impl Into<String>) -> Error {
+    Error::new(ErrorKind::Options, why)
+}
+
+impl Format {
+    /// As far as the name and the engine decide it.
+    pub fn new(path: &Path, engine: Option<Engine>) -> Result<Self> {
+        let own = match engine {
+            Some(Engine::Unity | Engine::Unreal) => Some(Sample::U16),
+            Some(Engine::PhysX) => Some(Sample::I16),
+            _ => None,
+        };
+        let (extension, is_mujoco) = (
+            path.extension().unwrap_or_default().to_string_lossy().to_lowercase(),
+            engine == Some(Engine::MuJoCo),
+        );
+        let (container, sample) = match extension.as_str() {
+            "bin" if is_mujoco => (Container::MuJoCo, Sample::F32),
+            // MuJoCo reads any PNG at eight bits.
+            "png" if is_mujoco => (Container::Png, Sample::U8),
+            "png" => (Container::Png, Sample::U16),
+            "r16" => (Container::Raw, own.unwrap_or(Sample::U16)),
+            "raw" if engine.is_none() => (Container::Raw, Sample::U16),
+            "raw" | "bin" => (Container::Raw, own.unwrap_or(Sample::F32)),
+            "r32" | "f32" => (Container::Raw, Sample::F32),
+            "exr" => (Container::Exr, Sample::F32),
+            "tif" | "tiff" => (Container::Tiff, own.unwrap_or(Sample::F32)),
+            "npy" => (Container::Npy, own.unwrap_or(Sample::F32)),
+            "csv" => (Container::Text(b','), own.unwrap_or(Sample::F32)),
+            "tsv" => (Container::Text(b'\t'), own.unwrap_or(Sample::F32)),
+            _ => {
+                let known = ".r16, .raw, .r32, .bin, .png, .tif, .exr, .npy or .csv";
+                return Err(refused(format!("{}: the name must end in {known}", path.display())));
+            }
+        };
+        if let Some((engine, own)) = engine.zip(own).filter(|&(_, own)| own != sample) {
+            let own = own.name();
+            return Err(refused(format!(
+                "{engine} takes {own} samples, which a .{extension} file does not hold; write .r16"
+            )));
+        }
+        Ok(Self {
+            container,
+            sample,
+            engine,
+            levels: None,
+            has_holes: engine.is_none_or(Engine::has_holes),
+            nodata: None,
+            is_reversed: false,
+            is_mirrored: false,
+        })
+    }
+
+    /// The rest depends on the whole source and never on a tile, so that all tiles agree.
+    pub fn suited_to(mut self, ground: &Ground, bake: &Bake, size: [u32; 2], levels: Levels) -> Result<Self> {
+        let is_north_up = ground.anchor().is_north_up();
+        self.is_mirrored =
+            is_north_up && matches!(self.engine, Some(Engine::Unity | Engine::MuJoCo | Engine::IsaacLab));
+        self.is_reversed =
+            self.is_mirrored != (self.engine == Some(Engine::MuJoCo) && self.container == Container::Png);
+
+        let grid = match ground {
+            Ground::Grid(field) if bake.bounds.is_none() && bake.spacing.is_none() => Some(field),
+            _ => None,
+        };
+        let is_solid = grid.is_some_and(|field| field.vertices().all(|[_, height, _]| !height.is_nan()));
+        self.has_holes &= !bake.fills_holes;
+        let marks_holes = self.has_holes && !is_solid;
+        let (first, last) = match (self.sample, self.stride()) {
+            (Sample::F32, _) if levels.range.is_some() => {
+                return Err(refused("")
+                    .option("with_range")
+                    .then(" is for integer formats, and this one holds f32"));
+            }
+            (Sample::F32, _) => {
+                self.nodata = (self.engine == Some(Engine::Jolt)).then_some(f32::MAX);
+                return Ok(self);
+            }
+            (Sample::U8, _) => (0, 255),
+            (Sample::U16, stride) => (0, 65535 / stride),
+            (Sample::I16, _) => (-32768, 32767),
+        };
+        self.nodata = marks_holes.then_some(first as f32);
+        let codes = first + i32::from(marks_holes)..=last;
+
+        let [low, high] = ground.bounds().map(|corner| corner[1]);
+        // A fit to other diagonals moves samples, and wants finer steps.
+        let keeps_samples = bake.fit == Fit::Exact || (bake.diagonals.is_none() && self.engine.is_none());
+        let own = grid
+            .filter(|field| keeps_samples && field.size() == size)
+            .and_then(|field| own_levels(field, levels.of_source, &codes));
+        self.levels = Some(match (levels.range, own, bake.fit) {
+            (Some(range), ..) => Quantizer::spanning(range.map(|end| end as f32), codes)
+                .map_err(|error| error.at_option("with_range"))?,
+            (None, Some(own), _) => own,
+            (None, None, fit) => {
+                let room = |side: Fit| if fit == side { HEADROOM * (high - low) } else { 0.0 };
+                let range = [low - room(Fit::Below), high + room(Fit::Above)];
+                Quantizer::spanning(range.map(|end| end.clamp(-MAX_MAGNITUDE, MAX_MAGNITUDE)), codes)?
+            }
+        });
+        Ok(self)
+    }
+
+    /// Only a file with no shape of its own goes column by column.
+    pub fn is_column_major(&self) -> bool {
+        self.container == Container::Raw && matches!(self.engine, Some(Engine::Rapier | Engine::PhysX))
+    }
+
+    /// The engine's pattern, in the baked grid's order of rows.
+    pub fn diagonals(&self) -> Option<Diagonals> {
+        let pattern = self.engine?.diagonals()?;
+        Some(if self.is_mirrored { mirrored(pattern, 2) } else { pattern })
+    }
+
+    /// Stored units for each level. Unity keeps about 15 bits, so only even values are written for it.
+    fn stride(&self) -> i32 {
+        if self.engine == Some(Engine::Unity) { 2 } else { 1 }
+    }
+
+    /// A height is a stored value times the first, plus the second.
+    pub fn scale_and_offset(&self) -> [f64; 2] {
+        self.levels.map_or([1.0, 0.0], |levels| [levels.scale() / f64::from(self.stride()), levels.offset()])
+    }
+
+    /// f32 holds every value of the integer types too.
+    pub fn stored(&self, height: f32) -> f32 {
+        match self.levels {
+            _ if height.is_nan() => self.nodata.unwrap_or(f32::NAN),
+            Some(levels) => (levels.code(height) * self.stride()) as f32,
+            None => height,
+        }
+    }
+}
+
+impl Sample {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::U8 => "u8",
+            Self::U16 => "u16",
+            Self::I16 => "i16",
+            Self::F32 => "f32",
+        }
+    }
+
+    pub fn little_endian(self, stored: &[f32]) -> Vec<u8> {
+        let stored = stored.iter().copied();
+        match self {
+            Self::U8 => stored.map(|value| value as u8).collect(),
+            Self::U16 => stored.flat_map(|value| (value as u16).to_le_bytes()).collect(),
+            Self::I16 => stored.flat_map(|value| (value as i16).to_le_bytes()).collect(),
+            Self::F32 => stored.flat_map(f32::to_le_bytes).collect(),
+        }
+    }
+}
+
+/// The pattern of the same triangles, when the order of `rows` rows of samples is reversed.
+pub fn mirrored(pattern: Diagonals, rows: u32) -> Diagonals {
+    let is_mirror = |other: &&Diagonals| {
+        let is_main = |pattern: Diagonals, cell| pattern.of(cell) == Diagonal::Main;
+        [[0, 0], [1, 0], [0, 1]]
+            .iter()
+            .all(|&[i, j]| is_main(**other, [i, j]) != is_main(pattern, [i, rows + j]))
+    };
+    *Diagonals::ALL.iter().find(is_mirror).unwrap_or(&pattern)
+}
+
+/// Levels with the source's own step, if they hold every sample. Then a copy of a 16-bit file loses nothing.
+fn own_levels(
+    field: &Heightfield,
+    [scale, offset]: [f64; 2],
+    codes: &RangeInclusive<i32>,
+) -> Option<Quantizer> {
+    let lowest = ((f64::from(field.height_range()?[0]) - offset) / scale).round();
+    let offsets = [offset, offset + (lowest - f64::from(*codes.start())) * scale];
+    let mut levels =
+        offsets.into_iter().filter_map(|offset| Quantizer::new(scale, offset, codes.clone()).ok());
+    levels.find(|levels| field.vertices().all(|[_, y, _]| y.is_nan() || levels.height(levels.code(y)) == y))
+}

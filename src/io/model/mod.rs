@@ -1,0 +1,7 @@
+//! Writes meshes as OBJ or GLB.
+
+mod faces;
+mod glb;
+mod obj;
+
+pub use faces::Model;
