@@ -69,7 +69,9 @@ fn tg_glide(glider: TgGlider, moving: TgMoving, rule: TgCollision) -> TgGlided {
                 let left = tg_flush(tg_sub(gap, tg_mul(inward, t)));
                 let moves = tg_largest_magnitude(turned[0]) > 0.0;
                 let triangle = tg_triangle_index(under.facet);
-                outcome = TgOutcome(true, previous, turned[1], outcome.impacts + 1u, tg_plus(previous, reached), normal, triangle, false);
+                // An overshoot into a crease leaves it under the next plane.
+                let point = tg_raised(reached, left < tg_mul(skin, 0.25), tg_sub(skin, left), normal);
+                outcome = TgOutcome(true, previous, turned[1], outcome.impacts + 1u, tg_plus(previous, point), normal, triangle, false);
                 offset = tg_raised(reached, moves, tg_sub(skin, left), normal);
                 gap = select(left, skin, moves);
                 motion = turned[0];

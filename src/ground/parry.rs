@@ -99,7 +99,7 @@ impl Heightfield {
             .with_holes(|cell| removal_bits(diagonal(cell)).map(|bit| status(cell) & bit != 0));
         Ok(match statuses.iter().any(|status| status & ZIGZAG != 0) {
             true => field.with_cell_diagonals(diagonal),
-            false => field.with_diagonals(crate::Diagonals::Anti),
+            false => field.with_diagonals(super::Diagonals::Anti),
         })
     }
 }

@@ -144,7 +144,9 @@ pub(crate) fn glide<L: Lanes>(
 
             let (reached, left) = (offset + motion * t, flush(gap - inward * t));
             let moves = zero.lt(onward.largest_magnitude());
-            glided.point = Vector::select(is_impact, previous + reached, glided.point);
+            // An overshoot into a crease leaves it under the next plane.
+            let point = raised(reached, left.lt(skin * L::splat(0.25)), skin - left, normal);
+            glided.point = Vector::select(is_impact, previous + point, glided.point);
             glided.normal = Vector::select(is_impact, normal, glided.normal);
             glided.triangle =
                 L::select(is_impact, L::from_bits(triangle_index(grid, patch.facet)), glided.triangle);

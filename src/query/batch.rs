@@ -15,7 +15,7 @@ pub(crate) struct Query<'a> {
 impl<'a> Query<'a> {
     pub fn new(question: Question, columns: [Column<'a>; 3]) -> Self {
         let len = columns[0].len().unwrap_or(0);
-        debug_assert!(columns.iter().flat_map(Column::len).all(|own| own == len));
+        assert!(columns.iter().flat_map(Column::len).all(|own| own == len));
         Self { question, columns, len }
     }
 

@@ -6,7 +6,10 @@ use std::f64::consts::{PI, TAU};
 use glam::{DVec3, Vec3};
 
 use super::refiner::check_size;
-use crate::{Backend, Cage, Error, MAX_MAGNITUDE, Refiner, Report, Result};
+use super::{Backend, Refiner};
+use crate::base::{Error, MAX_MAGNITUDE, Result};
+use crate::ground::cage::Cage;
+use crate::query::Report;
 
 /// The mesh of a sphere, whose triangles are far more even than those of latitude and longitude.
 ///

@@ -22,7 +22,7 @@ use crate::query::Report;
 use crate::terrain::Backend;
 
 /// The hash of a backend that is right. It changes only with [`NUMERICS_VERSION`](crate::NUMERICS_VERSION).
-pub const HASH: u64 = 0xc500_d66b_c92d_4699;
+pub const HASH: u64 = 0x6e8e_f691_935d_accd;
 
 /// Runs the workload. A result that fails verification is counted in the report, and is not an error.
 ///

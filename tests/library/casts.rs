@@ -201,9 +201,14 @@ fn end_under_the_ground_is_never_reached_unseen_and_an_impact_is_never_buried() 
                 [0, 1].map(|k| pair[0][k] + random.pick(&[1e-4, 0.03, 1.0]) * (pair[1][k] - pair[0][k]));
             if let [Ok(from), Ok(to)] = [near, pair[0]].map(|point| terrain.height(point).get()) {
                 let start = [near[0], from + random.pick(&[0.0, 0.0, 0.01, 30.0]), near[1]];
-                segments.push(Segment::new(start, [pair[0][0], to.next_down(), pair[0][1]]));
+                let end = [pair[0][0], to.next_down(), pair[0][1]];
+                // On a mesh's edge, the other triangle may round to just this height.
+                segments.extend(
+                    terrain.floor(end, Probe::step(0.0)).get().is_err().then(|| Segment::new(start, end)),
+                );
             }
         }
+        assert!(segments.len() > 5000);
         for (hit, segment) in hits(&ground, &segments).into_iter().zip(&segments) {
             let point = hit.unwrap_or_else(|why| panic!("{segment:?} is {why}")).point;
             assert!(terrain.contact(point, Probe::step(0.0)).triangle().is_some(), "{segment:?}: {hit:?}");

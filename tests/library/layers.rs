@@ -21,6 +21,9 @@ const LAYERS: [&str; 13] = [
     "workload",
 ];
 
+/// The layers after this one are clients, and may use the public names too.
+const FRONT: usize = 8;
+
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
@@ -58,7 +61,7 @@ fn src_holds_the_layers_and_each_uses_only_those_above_it() {
                 let is_allowed = LAYERS[..=row].contains(&used.as_str())
                     && (layer, used.as_str()) != ("reference", "index");
                 assert!(
-                    is_allowed || ["NUMERICS_VERSION", "__fields"].contains(&used.as_str()),
+                    is_allowed || used == "__fields" || (row > FRONT && !LAYERS.contains(&used.as_str())),
                     "{} uses {used}",
                     path.display()
                 );

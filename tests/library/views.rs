@@ -264,7 +264,11 @@ fn f64_goes_through_the_anchor_and_keeps_every_digit_that_is_not_moved() {
             if moved[k] == asked[k] {
                 assert_eq!((after[k], velocities[k]), (aim, [0.1, -0.2, 0.3]));
             }
-            assert!(glam::Vec3::from(local(after[k])).abs_diff_eq(moved[k].position.into(), 1e-9));
+            let (aimed, reached) = (axes.position(asked[k].position), axes.position(moved[k].position));
+            assert_eq!(
+                after[k],
+                [0, 1, 2].map(|axis| if reached[axis] == aimed[axis] { aim[axis] } else { reached[axis] })
+            );
             assert_eq!(velocities[k].map(|value| value as f32), axes.direction(moved[k].velocity));
         }
         assert!((100..COUNT - 100).contains(&moved.iter().filter(|particle| particle.impacts > 0).count()));

@@ -46,7 +46,11 @@ fn errors_name_options_and_keep_their_source() {
         "{error}"
     );
     let parsed = |bytes: &[u8], name| io::parse_heightfield(bytes, name, &Default::default()).unwrap_err();
-    assert!(parsed(b"1,2\n3,4,5\n", "a.csv").to_string().contains("which `dialect.delimiter` can change"));
+    assert!(
+        parsed(b"a,b\n1,2\n3,4\n3,4,5\n", "a.csv")
+            .to_string()
+            .contains("which `dialect.delimiter` can change")
+    );
     assert!(
         parsed(b"1,2\n3,--skip\n", "a.csv")
             .with_option_names(|_| "?".into())

@@ -2,7 +2,7 @@
 
 use crate::base::{Random, Result, flush};
 use crate::cpu::Scene;
-use crate::ground::{Diagonals, Heightfield};
+use crate::ground::{Diagonals, Edit, Ground, Heightfield};
 use crate::query::Segment;
 
 const SIDE: u32 = 17;
@@ -20,17 +20,15 @@ pub(crate) fn queries(is_mesh: bool, with_spheres: bool, count: usize) -> (Scene
 pub(crate) fn moved(scene: &Scene) -> Scene {
     let mut moved = scene.twin();
     match &scene.ground {
-        crate::Ground::Mesh(mesh) => {
+        Ground::Mesh(mesh) => {
             moved.move_vertices(
                 mesh.vertices().iter().map(|&[x, y, z]| [x + 0.05, flush(y + 0.1 * x), z - 0.01 * x]),
             );
         }
-        crate::Ground::Grid(field) => {
+        Ground::Grid(field) => {
             let rows: Vec<_> =
                 field.vertices().take(6 * SIDE as usize).map(|[x, y, _]| y + 0.3 * x).collect();
-            moved
-                .edit(&crate::Edit::heights([0, 0], [SIDE, 6], &rows))
-                .expect("the edit is fixed, and valid");
+            moved.edit(&Edit::heights([0, 0], [SIDE, 6], &rows)).expect("the edit is fixed, and valid");
         }
     }
     moved

@@ -144,7 +144,8 @@ impl Course {
             "{}: chase view clear by {view:.2e}, near plane {nearest:.2e}, boom {length:.1}%; a rigid one is blocked in {share:.1}%",
             self.name
         );
-        assert!(view > 0.0 && nearest >= 0.0 && rigid_blocked > 0 && length > 90.0);
+        // The boom gives way only where a rigid one is blocked, and then by less than half.
+        assert!(view > 0.0 && nearest >= 0.0 && rigid_blocked > 0 && length > 100.0 - share / 2.0);
     }
 
     fn cars(&self) {

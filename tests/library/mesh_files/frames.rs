@@ -31,7 +31,7 @@ fn z_up_is_a_rotation_and_a_negative_scale_keeps_the_front() {
     assert_uvs_follow(&cage, |[x, _, z]| [x / 2.0, z / -3.0]);
 
     let error = parse_mesh(obj, "a.obj", &options(false, Some(f64::NAN), None)).unwrap_err();
-    assert!(error.to_string().contains("--height-scale is NaN"), "{error}");
+    assert!(error.to_string().contains("`height_scale` is NaN"), "{error}");
 }
 
 #[test]
