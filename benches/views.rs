@@ -2,10 +2,11 @@
 
 mod common;
 
+use std::cell::LazyCell;
 use std::hint::black_box;
 use std::time::Instant;
 
-use trueground::view::{Hits, Particles, Segments, Vectors, VectorsMut, fields};
+use trueground::view::{Hits, Particles, Scalar, Segments, Vectors, VectorsMut, View, fields};
 use trueground::{
     Backend, Clamp, Collision, Height, Heightfield, Hit, Particle, Probe, Report, Result, Segment, Terrain,
     Up,
@@ -14,10 +15,12 @@ use trueground::{
 /// They fit the second cache, or no cache.
 const COUNTS: [usize; 2] = [10_000, 1_000_000];
 
+const JOBS: [&str; 5] = ["heights", "floors", "clamp", "cast", "collide"];
 const LAYOUTS: [&str; 6] = ["packed", "fields", "apart", "[f32; 4]", "Z-up", "f64"];
 
 /// As an engine might keep it. It is as large as a packed particle.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 struct Body {
     position: [f32; 3],
     height: f32,
@@ -87,6 +90,23 @@ impl Memory {
         }
     }
 
+    /// The horizontal coordinates of one layout's positions.
+    fn points(&self, layout: &str) -> (Up, Vectors<'_, 2>) {
+        fn pair<S: Scalar, const N: usize>(vectors: &[[S; N]], second: usize) -> Vectors<'_, 2> {
+            let (numbers, size) = (vectors.as_flattened(), size_of::<S>());
+            Vectors::apart(
+                [0, second].map(|axis| View::<S>::interleaved(numbers, axis * size, N * size).unwrap()),
+            )
+        }
+        match layout {
+            "fields" => (Up::Y, pair::<f32, 10>(bytemuck::cast_slice(&self.bodies), 2)),
+            "apart" => (Up::Y, Vectors::apart([&self.apart[0][0], &self.apart[0][2]])),
+            "[f32; 4]" => (Up::Y, pair(&self.padded[0], 2)),
+            "Z-up" => (Up::Z, pair(&self.z_up[0], 1)),
+            _ => (Up::Y, pair(&self.wide[0], 2)),
+        }
+    }
+
     /// Runs a job on one layout's positions, previous positions and velocities.
     fn with<T>(
         &mut self,
@@ -108,6 +128,7 @@ impl Memory {
 }
 
 struct Room {
+    points: Vec<[f32; 2]>,
     segments: Vec<Segment>,
     heights: Vec<Height>,
     hits: Vec<Hit>,
@@ -117,11 +138,16 @@ fn run(terrain: &Terrain, job: &str, layout: &str, memory: &mut Memory, room: &m
     let (probe, clamp, collision) = (Probe::topmost(), Clamp::above(0.0), Collision::bounce(0.3));
     if layout == "packed" {
         return match job {
+            "heights" => terrain.heights(&room.points, &mut room.heights),
             "floors" => terrain.floors(&memory.packed, probe, &mut room.heights),
             "clamp" => terrain.clamp(&mut memory.packed, clamp),
             "cast" => terrain.cast(&room.segments, &mut room.hits),
             _ => terrain.collide(&mut memory.particles, collision),
         };
+    }
+    if job == "heights" {
+        let (up, points) = memory.points(layout);
+        return terrain.views(up).heights(points, &mut room.heights);
     }
     if (job, layout) == ("floors", "fields") {
         let (positions, heights) = fields!(&mut memory.bodies => Body { position, height });
@@ -141,32 +167,34 @@ fn run(terrain: &Terrain, job: &str, layout: &str, memory: &mut Memory, room: &m
 
 fn main() -> Result<()> {
     let (field, backend) = (Heightfield::demo(), Backend::cpu().single_threaded());
-    let grounds = [
-        ("grid", Terrain::new(field.clone(), &backend)?),
-        ("mesh", Terrain::new(field.to_mesh()?, &backend)?),
-    ];
+    let grid = Terrain::new(field.clone(), &backend)?;
+    let mesh = LazyCell::new(|| Terrain::new(field.to_mesh().unwrap(), &backend).unwrap());
     println!("{backend}: millions a second when packed, and each view's share of that\n");
     println!("{:34}{}", "", LAYOUTS.map(|layout| format!("{layout:>10}")).concat());
-    for ((kind, terrain), count) in
-        [(&grounds[0], COUNTS[0]), (&grounds[0], COUNTS[1]), (&grounds[1], 100_000)]
-    {
+    for (kind, count) in [("grid", COUNTS[0]), ("grid", COUNTS[1]), ("mesh", 100_000)] {
         for (order, points) in [
             ("random", common::random_points(count, 1000.0)),
             ("coherent", common::coherent_points(count, 1000.0)),
         ] {
+            let jobs = JOBS.map(|job| (job, format!("{kind} {job} {count} {order}")));
+            let jobs: Vec<_> = jobs.into_iter().filter(|(_, name)| common::is_wanted(name)).collect();
+            if jobs.is_empty() {
+                continue;
+            }
+            let terrain = if kind == "grid" { &grid } else { &*mesh };
             let start = Memory::new(terrain, &points);
             let segments =
                 start.particles.iter().map(|one| Segment::new(one.previous, one.position)).collect();
-            let mut room =
-                Room { segments, heights: vec![Height::default(); count], hits: vec![Hit::default(); count] };
-            for job in ["floors", "clamp", "cast", "collide"] {
-                let name = format!("{kind} {job} {count} {order}");
-                if !common::is_wanted(&name) {
-                    continue;
-                }
+            let mut room = Room {
+                points,
+                segments,
+                heights: vec![Height::default(); count],
+                hits: vec![Hit::default(); count],
+            };
+            for (job, name) in jobs {
                 // The layouts take turns, so that a slow spell of the machine slows them all.
                 let (mut best, mut memory) = ([f64::INFINITY; LAYOUTS.len()], start.clone());
-                for _ in 0..(2_000_000 / count).clamp(7, 100) {
+                for _ in 0..(10_000_000 / count).clamp(15, 200) {
                     for (layout, best) in LAYOUTS.into_iter().zip(&mut best) {
                         memory.restore(layout, &start);
                         let started = Instant::now();

@@ -1,41 +1,32 @@
 //! Shares a query out among threads, and hands each block to the loop for its question.
 
+use super::blocks::{Moved, in_blocks};
 use super::slices::{Landings, Positions, Sightings, Swarm};
 use super::{Cpu, Poses, Split};
 use crate::ground::Ground;
 use crate::query::{Query, Question, Search};
 
-/// Words of the stack through which views are packed. They stay in the first cache.
-const SCRATCH: usize = 8192;
-
-/// Clearing all of that would take longer than a few items do.
-const SMALL_SCRATCH: usize = 512;
-
 impl Cpu {
     /// Returns how many particles were crushed.
     pub fn answer(self, poses: Poses, query: Query) -> u64 {
-        let is_grid = matches!(poses.now.ground, Ground::Grid(_));
-        // The fewest items that are worth another thread, and the most that are packed at a time.
-        let (grain, block) = match (query.question, query.question.search()) {
-            (Question::Heights { .. }, _) | (_, Search::Heights) if is_grid => (16 * 1024, 256),
-            (Question::Cast { .. }, _) => (512, 512),
-            (Question::Collide { .. }, _) => (2048, 512),
-            _ => (1024, 1024),
+        let field = if let Ground::Grid(field) = &poses.now.ground { Some(field) } else { None };
+        // The fewest items that are worth another thread.
+        let grain = match (query.question, query.question.search()) {
+            (Question::Heights { .. }, _) | (_, Search::Heights) if field.is_some() => 16 * 1024,
+            (Question::Cast { .. }, _) => 512,
+            (Question::Collide { .. }, _) => 2048,
+            _ => 1024,
         };
-        let run = |query: Query| {
-            let mut crushed = 0;
-            let answer = |block: Query| crushed += self.answer_packed(poses, block);
-            match query.len() {
-                _ if query.is_packed() => query.in_blocks(&mut [], block, answer),
-                ..=16 => query.in_blocks(&mut [0; SMALL_SCRATCH], block, answer),
-                _ => query.in_blocks(&mut [0; SCRATCH], block, answer),
-            }
+        let run = |mut query: Query| {
+            let (done, mut crushed) = (field.map_or(0, |field| self.plain_drops(field, &mut query)), 0);
+            let rest = if done == 0 { query } else { query.split_at(done).1 };
+            in_blocks(rest, &mut |block, moved| crushed += self.answer_packed(poses, block, moved));
             crushed
         };
         self.reduce(query, grain, &run, &|a, b| a + b)
     }
 
-    fn answer_packed(self, poses: Poses, mut query: Query) -> u64 {
+    fn answer_packed(self, poses: Poses, mut query: Query, moved: Option<&mut Moved>) -> u64 {
         let (scene, [items, answers, beside]) = (poses.now, &mut query.columns);
         match query.question {
             Question::Heights { normals } => {
@@ -64,7 +55,7 @@ impl Cpu {
                     (has_radii.then(|| beside.records()), has_touches.then(|| answers.records_mut()));
                 return self.collisions(
                     poses,
-                    Swarm { particles: items.records_mut(), radii, touches },
+                    Swarm { particles: items.records_mut(), radii, touches, moved },
                     rule,
                 );
             }

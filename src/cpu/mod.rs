@@ -2,6 +2,7 @@
 
 mod aloft;
 mod answer;
+mod blocks;
 mod casts;
 mod clamps;
 mod collisions;
@@ -10,6 +11,7 @@ mod grid_casts;
 mod grid_contacts;
 mod grid_particles;
 mod grid_sweeps;
+mod grid_views;
 mod heights;
 mod lines;
 mod march;

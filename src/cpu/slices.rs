@@ -1,5 +1,6 @@
 //! The columns of a packed query, with their types.
 
+use super::blocks::Moved;
 use crate::query::{Collision, Contact, Height, Hit, NoHit, Particle, Touch};
 
 #[derive(Clone, Copy)]
@@ -74,6 +75,7 @@ pub(super) struct Swarm<'a> {
     pub particles: &'a mut [Particle],
     pub radii: Option<&'a [f32]>,
     pub touches: Option<&'a mut [Touch]>,
+    pub moved: Option<&'a mut Moved>,
 }
 
 impl Swarm<'_> {
@@ -82,10 +84,14 @@ impl Swarm<'_> {
         self.radii.map_or(rule, |radii| rule.with_radius(radii[index]))
     }
 
+    /// Once for each particle that may have moved.
     #[inline]
     pub fn tell(&mut self, index: usize, touch: Touch) {
         if let Some(touches) = &mut self.touches {
             touches[index] = touch;
+        }
+        if let Some(moved) = &mut self.moved {
+            moved.push(index);
         }
     }
 }

@@ -12,11 +12,11 @@ pub(crate) struct Placed {
 }
 
 impl Map for Placed {
-    #[inline]
-    fn to_local(&self, axis: usize, coordinate: f64) -> f32 {
+    fn to_local(&self, axis: usize, coordinates: &[f64], local: &mut [f32]) {
+        let pairs = local.iter_mut().zip(coordinates);
         match axis {
-            1 => narrowed(coordinate - self.elevation),
-            _ => self.anchor.along(axis / 2, coordinate),
+            1 => pairs.for_each(|(local, coordinate)| *local = narrowed(coordinate - self.elevation)),
+            _ => pairs.for_each(|(local, &coordinate)| *local = self.anchor.along(axis / 2, coordinate)),
         }
     }
 
@@ -40,10 +40,15 @@ impl Ground {
 }
 
 impl Map for Ground {
-    fn to_local(&self, axis: usize, coordinate: f64) -> f32 {
+    fn to_local(&self, axis: usize, coordinates: &[f64], local: &mut [f32]) {
         match self {
-            Self::Grid(field) if axis != 1 => field.along(axis / 2, coordinate),
-            _ => self.placed().to_local(axis, coordinate),
+            Self::Grid(field) if axis != 1 => {
+                local
+                    .iter_mut()
+                    .zip(coordinates)
+                    .for_each(|(local, &coordinate)| *local = field.along(axis / 2, coordinate));
+            }
+            _ => self.placed().to_local(axis, coordinates, local),
         }
     }
 

@@ -23,7 +23,7 @@ impl Up {
 
 /// The place of the local frame among f64 coordinates. Axes are numbered as the local ones are.
 pub(crate) trait Map: Sync {
-    fn to_local(&self, axis: usize, coordinate: f64) -> f32;
+    fn to_local(&self, axis: usize, coordinates: &[f64], local: &mut [f32]);
     fn to_map(&self, axis: usize, coordinate: f32) -> f64;
     /// Whether the second horizontal axis runs against the local Z.
     fn is_north_up(&self) -> bool;

@@ -54,37 +54,6 @@ impl<'a> Query<'a> {
         )
     }
 
-    /// Hands `answer` the whole of a packed query. Views go through `scratch`, as many items at a time as fit.
-    pub fn in_blocks(mut self, scratch: &mut [u32], most: usize, mut answer: impl FnMut(Query)) {
-        let (question, roles, len) = (self.question, self.question.roles(), self.len);
-        let viewed =
-            self.columns.each_ref().map(|column| if column.is_packed() { 0 } else { column.words() });
-        let Some(room) = scratch.len().checked_div(viewed.iter().sum()) else { return answer(self) };
-        // A power of two fills whole vectors.
-        let block = most.min(1 << room.ilog2());
-        for items in (0..len).step_by(block).map(|start| start..len.min(start + block)) {
-            let mut rest = &mut *scratch;
-            let mut copies =
-                viewed.map(|words| rest.split_off_mut(..words * items.len()).unwrap_or_default());
-            let mut columns = [const { Column::none() }; 3];
-            for (k, (column, copy)) in self.columns.iter_mut().zip(&mut copies).enumerate() {
-                if viewed[k] > 0 && roles[k].is_read {
-                    column.pack(items.clone(), copy, viewed[k]);
-                }
-                column.prefetch(items.end..len.min(items.end + block));
-                columns[k] = if viewed[k] > 0 {
-                    Column::of_words(viewed[k], copy)
-                } else {
-                    column.part(items.clone())
-                };
-            }
-            answer(Query { question, columns, len: items.len() });
-            for k in (0..3).filter(|&k| viewed[k] > 0 && roles[k].is_written) {
-                self.columns[k].unpack(items.clone(), copies[k], viewed[k]);
-            }
-        }
-    }
-
     /// The same question on a packed copy of the first `len` items, so that the caller's memory stays as it is.
     pub fn copied<'b>(&self, len: usize, copies: &'b mut Copies) -> Query<'b>
     where

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
-use super::view::{Access, Layout, copy_records};
+use super::Clamp;
+use super::view::{Access, Floats, FloatsMut, Layout, copy_records};
 
 /// A record is some whole words, laid out as the kernels and shaders take them.
 pub(crate) struct Column<'a> {
@@ -105,6 +106,31 @@ impl<'a> Column<'a> {
         let words = self.words;
         let to = &mut self.records_mut()[items.start * words..items.end * words];
         copy_records(items.len(), words, (from, stride), (to, words));
+    }
+
+    /// As [`unpack`](Self::unpack), where only the listed records can have changed before the word `common`.
+    pub fn unpack_some(&mut self, items: Range<usize>, from: &[u32], listed: &[u16], common: usize) {
+        match &mut self.memory {
+            Access::Viewed(window) => window.unpack_some(items, from, listed, common),
+            _ => self.unpack(items, from, self.words),
+        }
+    }
+
+    /// One word of each record where it lies, if it is an f32 there, and whether it has the other sign.
+    pub fn floats(&self, word: usize) -> Option<(Floats<'_>, bool)> {
+        match &self.memory {
+            Access::Viewed(window) => window.floats(word),
+            _ => Some((Floats::of(self.records(), self.words, word), false)),
+        }
+    }
+
+    /// The same for records that are a height, with the rule by which a clamp writes them.
+    pub fn floats_mut(&mut self) -> Option<(FloatsMut<'_>, Option<Clamp>)> {
+        match &mut self.memory {
+            Access::Viewed(window) => window.floats_mut(),
+            Access::Exclusive(records) => Some((FloatsMut::of(records), None)),
+            Access::Shared(_) => None,
+        }
     }
 
     /// Asks the cache for records that will soon be packed or unpacked.

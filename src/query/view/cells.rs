@@ -23,11 +23,13 @@ impl Cells {
     }
 
     /// Those that lie some bytes further into each item.
+    #[inline]
     pub fn offset(self, bytes: usize) -> Self {
         Self { start: self.start.wrapping_add(bytes), ..self }
     }
 
     /// Those from an item on.
+    #[inline]
     pub fn skip(self, items: usize) -> Self {
         self.offset(items * self.stride)
     }

@@ -54,6 +54,12 @@ pub(super) struct Part {
     pub format: Format,
 }
 
+impl Part {
+    pub fn words(&self) -> usize {
+        if let Format::Words(words) = self.format { words } else { 1 }
+    }
+}
+
 /// As many as the longest record has words.
 const MOST_PARTS: usize = 10;
 
