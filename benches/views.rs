@@ -194,7 +194,7 @@ fn main() -> Result<()> {
             for (job, name) in jobs {
                 // The layouts take turns, so that a slow spell of the machine slows them all.
                 let (mut best, mut memory) = ([f64::INFINITY; LAYOUTS.len()], start.clone());
-                for _ in 0..(10_000_000 / count).clamp(15, 200) {
+                for _ in 0..if kind == "grid" { (10_000_000 / count).min(200) } else { 5 } {
                     for (layout, best) in LAYOUTS.into_iter().zip(&mut best) {
                         memory.restore(layout, &start);
                         let started = Instant::now();

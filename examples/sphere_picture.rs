@@ -1,6 +1,6 @@
 //! Draws the level-3 sphere beside a UV sphere, chequered, from the side and from a pole.
 //!
-//!     cargo run --release --example sphere_picture -- docs/sphere.png
+//!     cargo run --release --example sphere_picture -- docs/guides/sphere.png
 
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 

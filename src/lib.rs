@@ -16,8 +16,8 @@
 //! ```
 //!
 //! Start at [`Heightfield`] or [`TriMesh`] for the ground, [`Terrain`] for the queries and [`Backend`] for where they
-//! run. To make ground by Catmull–Clark subdivision, see [`Cage`] and [`Refiner`]. To ask from a shader of your own, see
-//! [`wgsl`]; to move cameras, crowds and vehicles, [`follow`]; and to make a collision grid from any ground, [`Bake`].
+//! run. To make ground by Catmull–Clark subdivision, see [`Cage`] and [`Refiner`]. To ask about your memory as it is, see
+//! [`view`]; from a shader of your own, [`wgsl`]; to move cameras, crowds and vehicles, [`follow`]; and to make a collision grid from any ground, [`Bake`].
 //!
 //! # Features
 //!
@@ -101,10 +101,25 @@ const _: () = {
     is_shareable::<(wgpu_31::Pass, wgpu_31::RefinePass, wgpu_31::Snapshot)>();
 };
 
-#[cfg(doctest)]
-#[doc = include_str!("../README.md")]
-struct ReadmeExample;
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/particles.md")]
-struct ParticleGuide;
+/// The programs in the manual are tests.
+#[cfg(all(doctest, feature = "io", feature = "wgpu_31"))]
+mod manual {
+    #[doc = include_str!("../README.md")]
+    struct Readme;
+    #[doc = include_str!("../docs/queries.md")]
+    struct Queries;
+    #[doc = include_str!("../docs/guides/baking.md")]
+    struct Baking;
+    #[doc = include_str!("../docs/guides/cpu-or-gpu.md")]
+    struct CpuOrGpu;
+    #[doc = include_str!("../docs/guides/crowds.md")]
+    struct Crowds;
+    #[doc = include_str!("../docs/guides/gpu-frame.md")]
+    struct GpuFrame;
+    #[doc = include_str!("../docs/guides/layouts.md")]
+    struct Layouts;
+    #[doc = include_str!("../docs/guides/particles.md")]
+    struct Particles;
+    #[doc = include_str!("../docs/guides/subdivision.md")]
+    struct Subdivision;
+}

@@ -1,6 +1,6 @@
 //! A crowd crosses the demo landscape, and a chase camera follows one of it. The picture is that camera's last frame.
 //!
-//!     cargo run --release --example crowd -- docs/crowd.png
+//!     cargo run --release --example crowd -- docs/guides/crowd.png
 
 mod picture;
 

@@ -32,7 +32,7 @@ pub(super) fn in_blocks(query: Query, answer: &mut dyn FnMut(Query, Option<&mut 
     match query.len() {
         _ if query.is_packed() => answer(query, None),
         0 => {}
-        ..=16 => through(&mut [0; SMALL_SCRATCH], query, answer),
+        1..=16 => through(&mut [0; SMALL_SCRATCH], query, answer),
         _ => through(&mut [0; SCRATCH], query, answer),
     }
 }

@@ -3,8 +3,8 @@
 use glam::{DVec3, Vec3Swizzles};
 
 use super::atlas::Path;
-use super::collision::Step;
 use super::plane::Triangle;
+use super::step::Step;
 use super::{Deviation, Judge, Verdict, exact, require};
 use crate::query::Response;
 

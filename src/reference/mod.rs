@@ -14,18 +14,19 @@ mod grid;
 mod limit;
 mod motion;
 mod plane;
+mod step;
 mod subdivision;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use atlas::Atlas;
-pub(crate) use collision::Step;
 use glam::{DVec3, Vec3};
 pub use grid::height;
 pub(crate) use grid::judge;
 pub(crate) use limit::Limit;
 pub(crate) use motion::Motion;
 pub use plane::plane_height;
+pub(crate) use step::Step;
 pub(crate) use subdivision::Mesh;
 
 use crate::ground::Ground;

@@ -24,7 +24,7 @@ impl Terrain {
     /// ```
     ///
     /// # Errors
-    /// As for [`floors`](Self::floors), or the offset is beyond [`MAX_MAGNITUDE`]. Nothing has moved then.
+    /// As for [`floors`](Self::floors), or the offset is beyond [`MAX_MAGNITUDE`](crate::MAX_MAGNITUDE). Nothing has moved then.
     pub fn clamp<P>(&self, positions: &mut [P], rule: Clamp) -> Result<Report>
     where
         P: Copy + From<[f32; 3]> + Into<[f32; 3]> + Send,

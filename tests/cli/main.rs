@@ -16,6 +16,7 @@ mod huge_claims;
 mod meshes;
 mod misses;
 mod outputs;
+mod released;
 mod tables;
 mod terminal;
 mod tiffs;

@@ -8,7 +8,6 @@ mod model_file;
 mod options;
 mod output;
 mod paths;
-mod plot;
 mod points;
 mod table;
 mod usage;

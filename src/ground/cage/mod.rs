@@ -3,7 +3,7 @@
 //! Once a cage is all quads, each further level is just a finer [`Lattice`] on each of them. So every table here is
 //! the size of the cage, or of its creases, and never of the output.
 
-mod cage;
+mod control;
 mod creases;
 mod lattice;
 mod plan;
@@ -11,11 +11,10 @@ mod stencils;
 mod topology;
 mod uv;
 
-pub use cage::{Boundary, Cage, CreaseMethod};
+pub use control::{Boundary, Cage, CreaseMethod, LinearUvs};
 pub(crate) use lattice::{Base, Lattice, Line, square};
 pub(crate) use plan::{Plan, Step};
 pub(crate) use stencils::Term;
-pub use uv::LinearUvs;
 
 /// No such corner or side.
 pub(crate) const NONE: u32 = u32::MAX;

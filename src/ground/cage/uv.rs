@@ -2,26 +2,7 @@
 
 use super::creases::{Creases, Ghost, is_semi_sharp};
 use super::topology::Topology;
-use super::{Boundary, Cage, INFINITE, Plan};
-
-/// Where UVs are interpolated linearly instead of smoothly: OpenSubdiv's six rules, each adding to the one before.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum LinearUvs {
-    /// Nowhere: smooth wherever the surface is.
-    None,
-    /// At the corners of UV islands.
-    CornersOnly,
-    /// Also where three or more islands meet.
-    CornersPlus1,
-    /// Also at concave corners and at the ends of seams.
-    CornersPlus2,
-    /// All along seams and boundaries.
-    #[default]
-    Boundaries,
-    /// Everywhere.
-    All,
-}
+use super::{Boundary, Cage, INFINITE, LinearUvs, Plan};
 
 impl Cage {
     /// The plan for the UVs, and their values as points. Its quads are in the order of the positions' quads.

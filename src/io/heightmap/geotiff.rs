@@ -7,12 +7,10 @@ use tiff::tags::Tag;
 
 use super::HeightmapOptions;
 use super::raster::{Georeference, Meaning, Raster};
-use super::tiff_pixels::Pixels;
+use super::tiff_pixels::{Pixels, Tiff, hidden_by, undecodable};
 use crate::base::{Error, Result};
 use crate::ground::Heightfield;
 use crate::io::text::ungrouped_number;
-
-pub type Tiff<'a> = Decoder<Cursor<&'a [u8]>>;
 
 /// The bit of a directory's subfile type that makes it the mask of another image.
 const IS_MASK: u32 = 4;
@@ -23,22 +21,6 @@ const GDAL_METADATA: u16 = 42112;
 /// Geo keys, each with the value that matters here.
 const MODEL_IS_GEOGRAPHIC: [u16; 2] = [1024, 2];
 const PIXEL_IS_POINT: [u16; 2] = [1025, 2];
-
-pub fn undecodable(why: tiff::TiffError) -> Error {
-    damaged(&why).with_source(why)
-}
-
-pub fn damaged(why: impl std::fmt::Display) -> Error {
-    Error::input(format!("the TIFF is damaged: {why}"))
-}
-
-/// What lies under an alpha band or a mask is no height, and is mostly stored as 0.
-pub fn hidden_by(what: &str) -> Error {
-    Error::input(format!(
-        "{what} is not supported; turn it into nodata with: \
-         gdalwarp -ot Float32 -dstnodata -32768 IN.tif OUT.vrt && gdal_translate -b 1 OUT.vrt OUT.tif"
-    ))
-}
 
 pub fn is_one(bytes: &[u8]) -> bool {
     matches!(bytes, [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..])

@@ -3,9 +3,11 @@
 //! The tiff crate reads the tags but not these: it rejects some valid LZW tiles and all sparse ones, and inverts
 //! values that are marked white-is-zero.
 
+use std::io::Cursor;
+
+use tiff::decoder::Decoder;
 use tiff::tags::{ByteOrder, Tag};
 
-use super::geotiff::{Tiff, damaged, hidden_by, undecodable};
 use super::raster::{self, Raster};
 use super::tiff_codec::{BEST_COMPRESSION, Codec};
 use crate::base::{Count, Error, Result};
@@ -13,10 +15,28 @@ use crate::ground::Heightfield;
 use crate::io::memory;
 use crate::io::sample::{Kind, SampleType};
 
+pub type Tiff<'a> = Decoder<Cursor<&'a [u8]>>;
+
 const CONVERT: &str = "convert it with: gdal_translate -b 1 -ot Float32 -co COMPRESS=DEFLATE IN.tif OUT.tif";
 
 /// A sparse file spends eight bytes on a tile that it leaves out, so this allows for tiles of 512 x 512.
 const MAX_SAMPLES_PER_BYTE: u64 = 1 << 16;
+
+pub fn undecodable(why: tiff::TiffError) -> Error {
+    damaged(&why).with_source(why)
+}
+
+pub fn damaged(why: impl std::fmt::Display) -> Error {
+    Error::input(format!("the TIFF is damaged: {why}"))
+}
+
+/// What lies under an alpha band or a mask is no height, and is mostly stored as 0.
+pub fn hidden_by(what: &str) -> Error {
+    Error::input(format!(
+        "{what} is not supported; turn it into nodata with: \
+         gdalwarp -ot Float32 -dstnodata -32768 IN.tif OUT.vrt && gdal_translate -b 1 OUT.vrt OUT.tif"
+    ))
+}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Predictor {

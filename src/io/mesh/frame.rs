@@ -3,7 +3,6 @@
 use glam::DVec3;
 
 use super::MeshOptions;
-use super::polygons::Polygons;
 use crate::base::{Error, MAX_MAGNITUDE, Result};
 use crate::ground::Anchor;
 
@@ -20,8 +19,8 @@ pub struct Frame {
 
 impl Frame {
     /// Anchored at the middle, along each horizontal axis on which that lies further out than the mesh is wide.
-    pub fn for_ground(polygons: &Polygons, options: &MeshOptions) -> Result<Self> {
-        let (frame, [low, high]) = Self::measure(polygons, options)?;
+    pub fn for_ground(positions: &[[f64; 3]], corners: &[u32], options: &MeshOptions) -> Result<Self> {
+        let (frame, [low, high]) = Self::measure(positions, corners, options)?;
         let width = (high.x - low.x).max(high.z - low.z);
         // A Z-up map may be in degrees, where all is near zero and a whole unit is too coarse a step.
         let far = if options.z_up { width } else { width.max(NEAR) };
@@ -31,14 +30,14 @@ impl Frame {
     }
 
     /// Anchored at the middle, along the axes on which that lies far out for the cage's size.
-    pub fn for_cage(polygons: &Polygons, options: &MeshOptions) -> Result<Self> {
-        let (frame, [low, high]) = Self::measure(polygons, options)?;
+    pub fn for_cage(positions: &[[f64; 3]], corners: &[u32], options: &MeshOptions) -> Result<Self> {
+        let (frame, [low, high]) = Self::measure(positions, corners, options)?;
         let far = (16.0 * (high - low).max_element()).max(NEAR);
         Ok(Self { zero: beyond(far, low.midpoint(high).round()), ..frame })
     }
 
     /// The frame with no anchor, and the box around the vertices that faces use.
-    fn measure(polygons: &Polygons, options: &MeshOptions) -> Result<(Self, [DVec3; 2])> {
+    fn measure(positions: &[[f64; 3]], corners: &[u32], options: &MeshOptions) -> Result<(Self, [DVec3; 2])> {
         let (scale, offset) = (options.height_scale.unwrap_or(1.0), options.height_offset.unwrap_or(0.0));
         if !scale.is_finite() || !offset.is_finite() {
             let error = Error::input("")
@@ -49,8 +48,8 @@ impl Frame {
         }
         let frame = Self { z_up: options.z_up, scale, offset, zero: DVec3::ZERO };
         let (mut low, mut high) = (DVec3::MAX, DVec3::MIN);
-        for &vertex in &polygons.corners {
-            let position = polygons.positions[vertex as usize];
+        for &vertex in corners {
+            let position = positions[vertex as usize];
             let upright = frame.upright(position);
             if !is_in_range(upright) {
                 let when = if is_in_range(position.into()) { "with its height scaled, " } else { "" };

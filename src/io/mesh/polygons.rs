@@ -42,7 +42,7 @@ impl Polygons {
     }
 
     pub fn into_mesh(self, options: &MeshOptions) -> Result<TriMesh> {
-        let frame = Frame::for_ground(&self, options)?;
+        let frame = Frame::for_ground(&self.positions, &self.corners, options)?;
         let mut triangles = Vec::with_capacity(self.ends.len());
         for (number, face) in self.faces().enumerate() {
             triangulate::append(&self.corners[face], &self.positions, &mut triangles)
@@ -56,7 +56,7 @@ impl Polygons {
     }
 
     pub fn into_cage(mut self, mut uvs: Option<CornerUvs>, options: &MeshOptions) -> Result<Cage> {
-        let frame = Frame::for_cage(&self, options)?;
+        let frame = Frame::for_cage(&self.positions, &self.corners, options)?;
         if frame.is_mirrored() {
             for face in self.faces().collect::<Vec<_>>() {
                 self.corners[face.clone()][1..].reverse();

@@ -45,7 +45,7 @@ fn shake_grid(seed: u64, backend: &Backend, [count, frames]: [u32; 2]) -> Report
     let bowl = |k: u32| ((k % side) as f32 - 11.5).hypot((k / side) as f32 - 11.5).powi(2) / 30.0;
     let heights: Vec<_> =
         (0..side * side).map(|k| place.y + cell * bowl(k) + relief * random.unit()).collect();
-    let field = Heightfield::new(heights, [side; 2]).unwrap().with_diagonals(random.pick(&Diagonals::ALL));
+    let field = Heightfield::new(heights, [side; 2]).unwrap().with_diagonals(random.pick(Diagonals::ALL));
     let field = field.with_spacing([cell, cell * random.pick(&[1.0, 1.0, 1.7])]).unwrap();
     let field = field.with_origin([place.x, place.z]).unwrap();
     let field = if has_holes { field.with_holes(|_| [(); 2].map(|()| random.below(30) == 0)) } else { field };

@@ -1,5 +1,8 @@
 //! The loop that `height`, `clamp` and `cast` share: read a chunk of rows, answer it, write it, and sum up.
 
+mod chunk;
+mod job;
+mod plot;
 mod sink;
 mod source;
 mod summary;
@@ -8,17 +11,18 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::Result;
+pub use chunk::Chunk;
 use indicatif::HumanCount;
+pub use job::{Job, UpUse};
+use plot::Plot;
 use sink::Sink;
 use source::Source;
 use summary::Summary;
-use trueground::internal::Number;
-use trueground::{Axes, Backend, Height, Miss, Report, Terrain};
+use trueground::Backend;
 
 use crate::options::{ComputeArgs, DialectArgs, TerrainArgs, count};
 use crate::output::{self, Output};
-use crate::plot::Plot;
-use crate::table::{Cells, Rows, Writer};
+use crate::table::{Rows, Writer};
 use crate::usage::Usage;
 
 #[derive(clap::Args)]
@@ -44,75 +48,6 @@ pub struct PointsArgs {
     plot: Option<PathBuf>,
     #[command(flatten)]
     dialect: DialectArgs,
-}
-
-/// What a command does to its rows.
-pub trait Job {
-    fn rows(&self) -> Rows {
-        Rows::Points
-    }
-
-    /// The columns that come before `status`.
-    fn columns(&self) -> &'static [&'static str];
-    fn up_use(&self) -> UpUse;
-
-    /// Whether it sets the points' up coordinate.
-    fn moves(&self) -> bool {
-        false
-    }
-
-    /// Appends to `statuses`, `values` and `moved`.
-    fn answer(&self, terrain: &Terrain, axes: Axes, chunk: &mut Chunk) -> trueground::Result<Report>;
-
-    /// One of a row's values as it is written.
-    fn number(&self, _: Axes, values: &[f32], column: usize) -> Number {
-        Number::Single(values[column])
-    }
-}
-
-/// What a job makes of the up coordinate that a point comes with.
-#[derive(Clone, Copy, PartialEq)]
-pub enum UpUse {
-    Ignored,
-    Replaced,
-    Needed,
-}
-
-/// Some rows and their answers.
-#[derive(Default)]
-pub struct Chunk {
-    /// The horizontal coordinates as given, and in the terrain's frame. A segment is two points.
-    pub map: Vec<[f64; 2]>,
-    pub local: Vec<[f32; 2]>,
-    /// The up coordinate as given, if it was, and where a job has moved it.
-    pub up: Vec<Option<f64>>,
-    pub moved: Vec<Option<f32>>,
-    pub statuses: Vec<u8>,
-    /// The job's columns, row by row. Those of a miss are not shown.
-    pub values: Vec<f32>,
-    /// For the plot, where a job finds the ground.
-    pub ground: Vec<Height>,
-    /// Of every column, if a table is written as text.
-    cells: Cells,
-}
-
-impl Chunk {
-    /// A point in the terrain's frame. A coordinate too large for f32 is far away, not infinite.
-    pub fn position(&self, point: usize) -> [f32; 3] {
-        let ([x, z], up) = (self.local[point], self.up[point].unwrap_or(0.0));
-        [x, if up.is_finite() { (up as f32).clamp(f32::MIN, f32::MAX) } else { up as f32 }, z]
-    }
-
-    pub fn push_ground(&mut self, ground: Height) {
-        self.ground.push(ground);
-        self.statuses.push(match ground.get() {
-            Ok(_) => 0,
-            Err(Miss::Outside) => 1,
-            Err(Miss::Hole) => 2,
-            Err(Miss::NothingBelow) => 3,
-            Err(_) => 4,
-        });
-    }
 }
 
 impl PointsArgs {

@@ -4,8 +4,9 @@ use anyhow::Result;
 use trueground::Axes;
 use trueground::internal::Number;
 
+use super::chunk::Chunk;
+use super::job::Job;
 use super::source::Source;
-use super::{Chunk, Job};
 use crate::output::Output;
 use crate::table::{Writer, append_column};
 

@@ -8,7 +8,8 @@ use trueground::internal::Random;
 use trueground::io::{Dialect, Table};
 use trueground::{Axes, Ground};
 
-use super::{Chunk, Job, UpUse};
+use super::chunk::Chunk;
+use super::job::{Job, UpUse};
 use crate::input;
 use crate::table::columns::{Columns, known_names};
 use crate::table::{self, Opened, is_blank};

@@ -5,7 +5,7 @@ use std::time::Duration;
 use indicatif::HumanCount;
 use trueground::{Backend, Report};
 
-use super::Chunk;
+use super::chunk::Chunk;
 use crate::output::{print_account, tell};
 use crate::table::Rows;
 use crate::table::coverage::{Misses, overlaps};

@@ -3,6 +3,7 @@
 mod baseline;
 mod plot;
 mod queries;
+mod query;
 #[cfg_attr(not(feature = "wgpu_31"), path = "no_resident.rs")]
 mod resident;
 mod results;

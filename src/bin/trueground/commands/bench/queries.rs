@@ -5,9 +5,10 @@ use std::collections::VecDeque;
 use anyhow::Result;
 use bytemuck::Pod;
 use serde_json::Value;
-use trueground::{Backend, Ground, Height, Hit, Pending, Processor, Report, Segment, Terrain, Verify};
+use trueground::{Backend, Ground, Height, Processor, Terrain, Verify};
 
 use super::baseline::Baseline;
+use super::query::{DEPTH, Query};
 use super::results::{Path, Row, Series};
 use super::timing::timed;
 use super::{Bench, resident, workload};
@@ -15,41 +16,6 @@ use crate::failure::Disagreement;
 
 /// Small batches are repeated on further queries, up to this many in all, so that the clock can see them.
 const LEAST_TIMED: usize = 1 << 12;
-
-/// Batches in flight on the pipelined path.
-pub const DEPTH: usize = 3;
-
-/// A kind of query.
-pub trait Query: Pod + Sync {
-    type Answer: Pod + Default + Send + Sync;
-
-    fn ask(terrain: &Terrain, queries: &[Self], answers: &mut [Self::Answer]) -> trueground::Result<Report>;
-    fn submit(terrain: &Terrain, queries: &[Self]) -> trueground::Result<Pending<Self::Answer>>;
-}
-
-impl Query for [f32; 2] {
-    type Answer = Height;
-
-    fn ask(terrain: &Terrain, points: &[Self], heights: &mut [Height]) -> trueground::Result<Report> {
-        terrain.heights(points, heights)
-    }
-
-    fn submit(terrain: &Terrain, points: &[Self]) -> trueground::Result<Pending<Height>> {
-        terrain.submit_heights(points)
-    }
-}
-
-impl Query for Segment {
-    type Answer = Hit;
-
-    fn ask(terrain: &Terrain, segments: &[Self], hits: &mut [Hit]) -> trueground::Result<Report> {
-        terrain.cast(segments, hits)
-    }
-
-    fn submit(terrain: &Terrain, segments: &[Self]) -> trueground::Result<Pending<Hit>> {
-        terrain.submit_cast(segments)
-    }
-}
 
 impl Bench {
     pub(super) fn terrain(&mut self, ground: &Ground, name: Value) -> Result<()> {

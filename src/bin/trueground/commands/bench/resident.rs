@@ -7,7 +7,7 @@ use trueground::wgpu_31::wgpu::{self, BufferUsages as Usage};
 use trueground::wgpu_31::{self, Count, Items, Pass, RefinePass};
 use trueground::{Backend, Cage, Refiner, Terrain};
 
-use super::queries::{DEPTH, Query};
+use super::query::{DEPTH, Query};
 use super::results::Place;
 use super::timing::{COPY_BYTES, Effort, timed};
 use crate::failure::Disagreement;

@@ -1,7 +1,7 @@
 //! A control mesh, validated.
 
+use super::INFINITE;
 use super::topology::Topology;
-use super::{INFINITE, LinearUvs};
 use crate::base::{Count, Error, Result, check_values};
 use crate::ground::Anchor;
 
@@ -25,6 +25,25 @@ pub enum CreaseMethod {
     Uniform,
     /// By one, after blending with the creases that it meets.
     Chaikin,
+}
+
+/// Where UVs are interpolated linearly instead of smoothly: OpenSubdiv's six rules, each adding to the one before.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum LinearUvs {
+    /// Nowhere: smooth wherever the surface is.
+    None,
+    /// At the corners of UV islands.
+    CornersOnly,
+    /// Also where three or more islands meet.
+    CornersPlus1,
+    /// Also at concave corners and at the ends of seams.
+    CornersPlus2,
+    /// All along seams and boundaries.
+    #[default]
+    Boundaries,
+    /// Everywhere.
+    All,
 }
 
 /// A control mesh for Catmull–Clark subdivision: any polygons, open or closed, in any number of pieces.

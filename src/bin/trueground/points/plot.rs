@@ -4,8 +4,8 @@ use anyhow::Result;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use trueground::{Axes, Ground, Height, Normals, Terrain, Up};
 
+use super::chunk::Chunk;
 use crate::output::Output;
-use crate::points::Chunk;
 
 /// Pixels along the terrain's longer side, and around it.
 const SIDE: f32 = 1400.0;
