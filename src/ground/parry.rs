@@ -29,20 +29,8 @@ pub struct ParryLayout {
 impl Heightfield {
     /// The same triangles in parry's layout, diagonals and holes included.
     ///
-    /// ```
-    /// use parry3d::shape::{HeightField, HeightFieldCellStatus};
-    /// use parry3d::utils::Array2;
-    ///
-    /// let field = trueground::Heightfield::new([0.0, 1.0, f32::NAN, 3.0, 4.0, 5.0], [3, 2])?;
-    /// let layout = field.to_parry();
-    /// let heights = Array2::new(layout.rows, layout.columns, layout.heights);
-    /// let mut shape = HeightField::new(heights, layout.scale.into());
-    /// for (status, bits) in shape.cells_statuses_mut().data_mut().iter_mut().zip(layout.statuses) {
-    ///     *status = HeightFieldCellStatus::from_bits_retain(bits);
-    /// }
-    /// assert_eq!(shape.triangles().count(), field.triangles().count());
-    /// # Ok::<(), trueground::Error>(())
-    /// ```
+    // `tests/parry` runs the example, so that `cargo test` need not build parry.
+    #[cfg_attr(not(doctest), doc = include_str!("to_parry.md"))]
     pub fn to_parry(&self) -> ParryLayout {
         let ([columns, rows], [lowest, _]) = (self.size(), self.height_range().unwrap_or_default());
         let height =

@@ -210,7 +210,9 @@ fn run(bodies: usize, steps: usize, models: &[fn(&Course)]) {
 
 #[test]
 fn nothing_enters_the_ground_on_seeded_paths() {
-    run(30, 100, &[Course::cameras, Course::chase_cameras, Course::cars, Course::aircraft]);
+    // On gentle ground it takes many cameras to meet a slope that holds one up.
+    run(334, 100, &[Course::cameras]);
+    run(30, 100, &[Course::chase_cameras, Course::cars, Course::aircraft]);
 }
 
 #[test]
