@@ -73,11 +73,11 @@ fn ball(samples: &mut [Sample], camera: Affine3A, centre: Vec3, radius: f32, col
     }
     let (middle, size) = (CENTRE - seen.xy() * FOCAL / seen.z, radius * FOCAL / seen.z);
     let [low, high] =
-        [-size, size + 1.0].map(|reach| (middle + reach).clamp(Vec2::ZERO, 2.0 * CENTRE).as_usizevec2());
+        [-size, size + 1.0].map(|reach| (middle + reach).clamp(Vec2::ZERO, 2.0 * CENTRE).as_uvec2());
     for (x, y) in (low.y..high.y).flat_map(|y| (low.x..high.x).map(move |x| (x, y))) {
         let aside = (middle - Vec2::new(x as f32, y as f32)) / size;
         let normal = aside.extend(-(1.0 - aside.length_squared()).sqrt());
-        let (sample, depth) = (&mut samples[y * WIDTH + x], seen.z + radius * normal.z);
+        let (sample, depth) = (&mut samples[y as usize * WIDTH + x as usize], seen.z + radius * normal.z);
         if depth < sample.1 {
             *sample = (lit(colour, camera.transform_vector3(normal), depth), depth);
         }

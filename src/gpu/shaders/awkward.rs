@@ -16,7 +16,6 @@ pub(crate) fn queries(is_mesh: bool, with_spheres: bool, count: usize) -> (Scene
 }
 
 /// The same ground a frame later: a mesh has shifted and sheared, and some rows of a grid have risen.
-#[cfg(feature = "gpu")]
 pub(crate) fn moved(scene: &Scene) -> Scene {
     let mut moved = scene.twin();
     match &scene.ground {
