@@ -39,6 +39,8 @@
 compile_error!("samples and GPU buffers are laid out little-endian");
 
 // Each layer uses only those above it.
+
+#[macro_use]
 mod base;
 
 mod query;
@@ -49,7 +51,6 @@ mod index;
 
 pub mod reference;
 
-#[macro_use]
 mod kernel;
 
 mod cpu;

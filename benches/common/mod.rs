@@ -3,6 +3,7 @@
 #![allow(dead_code, reason = "no benchmark uses all of them")]
 
 pub mod embree;
+pub mod race;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

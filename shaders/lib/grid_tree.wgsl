@@ -96,6 +96,10 @@ fn tg_grid_parent(node: TgNode) -> TgNode {
     return TgNode(node.level + 1u, node.place >> tg_tier(node.level + 1u).split);
 }
 
+fn tg_grid_occupied(node: TgNode) -> u32 {
+    return 0xffu;
+}
+
 // In the order of their indices.
 fn tg_grid_nth_triangle(number: u32) -> TgTriangle {
     let cell = vec2(number / 2u % tg_axis(0u).cells, number / 2u / tg_axis(0u).cells);

@@ -14,7 +14,7 @@ const TG_NOWHERE = 0x1.fffffep127f;
 var<private> tg_most_steps: u32;
 var<private> tg_is_unfinished = false;
 
-// Leaves are level 0.
+// Leaves are level 0. All the branches of a mesh are level 1.
 struct TgNode {
     level: u32,
     place: vec2<u32>,
@@ -62,12 +62,12 @@ struct TgWalk {
     nearest: u32,
     nearest_key: f32,
     // `waiting` for each level above, a byte each, the parent's lowest.
-    trail: vec3<u32>,
+    trail: vec4<u32>,
     steps: u32,
 }
 
 fn tg_walk() -> TgWalk {
-    return TgWalk(tg_tree_root(), 0xffu, 0u, 0u, TG_NOWHERE, vec3(0u), 0u);
+    return TgWalk(tg_tree_root(), tg_occupied(tg_tree_root()), 0u, 0u, TG_NOWHERE, vec4(0u), 0u);
 }
 
 // Takes the next child or slot to test.
@@ -104,18 +104,19 @@ fn tg_goes_on(walk: ptr<function, TgWalk>) -> bool {
     if was.untested != 0u {
         return true;
     }
-    *walk = TgWalk(was.node, 0xffu, 0u, 0u, TG_NOWHERE, was.trail, was.steps + 1u);
+    *walk = TgWalk(was.node, 0u, 0u, 0u, TG_NOWHERE, was.trail, was.steps + 1u);
     if was.waiting != 0u {
         let others = was.waiting & ~(1u << was.nearest);
         (*walk).node = tg_child(was.node, was.nearest);
-        (*walk).trail = (was.trail << vec3(8u)) | vec3(others, was.trail.xy >> vec2(24u));
-    } else if any(was.trail != vec3(0u)) {
+        (*walk).untested = tg_occupied((*walk).node);
+        (*walk).trail = (was.trail << vec4(8u)) | vec4(others, was.trail.xyz >> vec3(24u));
+    } else if any(was.trail != vec4(0u)) {
         var trail = was.trail;
         var siblings = 0u;
         while siblings == 0u {
             (*walk).node = tg_parent((*walk).node);
             siblings = trail.x & 0xffu;
-            trail = (trail >> vec3(8u)) | vec3(trail.yz << vec2(24u), 0u);
+            trail = (trail >> vec4(8u)) | vec4(trail.yzw << vec3(24u), 0u);
         }
         (*walk).untested = siblings;
         (*walk).trail = trail;

@@ -20,12 +20,6 @@ pub(crate) fn with_capacity<T>(count: usize) -> Vec<T> {
     items
 }
 
-pub(crate) fn filled<T: Clone>(item: T, count: usize) -> Vec<T> {
-    let mut items = with_capacity(count);
-    items.resize(count, item);
-    items
-}
-
 /// Its pages are not touched, so it is a few faults to fill it instead of thousands.
 pub(crate) fn zeroed<T: bytemuck::Zeroable>(count: usize) -> Vec<T> {
     let items = bytemuck::allocation::zeroed_vec(count);

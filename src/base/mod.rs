@@ -1,8 +1,14 @@
 //! What any program needs.
 
+/// Marks short methods `#[inline(always)]`.
+macro_rules! inline {
+    ($($method:item)+) => {$(#[inline(always)] $method)+};
+}
+
 mod count;
 mod error;
 mod finish;
+mod fork;
 pub(crate) mod huge_pages;
 mod lock;
 mod prefetch;
@@ -13,6 +19,7 @@ pub(crate) use count::Count;
 pub(crate) use error::Detail;
 pub use error::{Error, ErrorKind, Result};
 pub(crate) use finish::finish;
+pub(crate) use fork::fork;
 pub(crate) use lock::{exclusive, into_inner, lock};
 pub(crate) use prefetch::prefetch_line;
 pub use random::Random;

@@ -3,6 +3,7 @@
 use super::Cpu;
 use super::aloft::sift;
 use super::grid_casts::across_grid;
+use super::mesh_casts::across_mesh;
 use super::slices::Sightings;
 use crate::cpu::{AnyTree, Scene};
 use crate::kernel::cast::cast;
@@ -49,6 +50,9 @@ impl Cpu {
         match tree {
             AnyTree::Grid(tree) if self.marches(segments) => {
                 across_grid(tree, segments, &mut answers, &mut one_by_one)
+            }
+            AnyTree::Mesh(tree) if self.marches(segments) => {
+                across_mesh(tree, segments, &mut answers, &mut one_by_one)
             }
             _ => (0..segments.len()).for_each(|index| one_by_one(index, &mut answers)),
         }

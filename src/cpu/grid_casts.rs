@@ -4,21 +4,17 @@
 //! that is not vertical, whose ends are plainly off the ground. Whatever is not ordinary is handed back.
 
 use super::grid_sweeps::Sweeps;
-use super::lines::{BLOCK, Each, Lines};
+use super::lines::{BLOCK, Each, Launch, Lines};
 use super::march::{self, Flock, Paths, Watcher};
 use super::slices::Sightings;
-use crate::base::{MAX_MAGNITUDE, TINY};
 use crate::kernel::arithmetic::flush;
-use crate::kernel::cast::{
-    FARTHEST_START, clearance, comes_from_above, end_clearance, point_error, within_box,
-};
+use crate::kernel::cast::{clearance, comes_from_above, point_error, within_box};
 use crate::kernel::casting::meeting;
 use crate::kernel::grid::{self, Grid};
 use crate::kernel::grid_tree::{GridTree, emitted, half_of, triangle_index};
 use crate::kernel::lanes::{Ints, Kernel, Lanes, MAX_WIDTH, Mask};
 use crate::kernel::ray::Line;
 use crate::kernel::search::{NOWHERE, Tree, lanes_of};
-use crate::kernel::sweep::FAR;
 use crate::kernel::vector::{Vector, area_normal, each_axis, rise};
 use crate::query::{Hit, Impact, NoHit, Segment};
 
@@ -135,27 +131,11 @@ impl Block {
     /// Sets up a vector of casts from `at` on.
     #[inline(always)]
     fn launch<L: Lanes>(&mut self, tree: &GridTree, segments: &[Segment], at: usize) -> Paths<L> {
-        let (zero, mut fields) = (L::splat(0.0), [[0.0; MAX_WIDTH]; 8]);
-        for (lane, segment) in segments[at..].iter().take(L::WIDTH).enumerate() {
-            let ([x, y, z], [a, b, c]) = (segment.start, segment.aim);
-            let values = [x, y, z, a, b, c, segment.radius, segment.is_ray().into()];
-            fields.iter_mut().zip(values).for_each(|(field, value)| field[lane] = value);
-        }
-        let (from, aim) = (each_axis!(k => L::load(&fields[k])), each_axis!(k => L::load(&fields[3 + k])));
-        let (radius, is_ray) = (L::load(&fields[6]), zero.lt(L::load(&fields[7])));
-        let [x, y, z] =
-            each_axis!(k => from.0[k].abs().le(L::splat(FARTHEST_START)) & aim.0[k].is_finite()).0;
-        let is_sphere = L::splat(TINY).le(radius) & radius.le(L::splat(MAX_MAGNITUDE));
-        let is_valid = x & y & z & (radius.eq(zero) | is_sphere);
-
-        let (start, end) = (from.flushed(), aim.flushed());
-        let vector = Vector::select(is_ray, end, end - start);
-        let line = Line::new(start, zero, vector);
-        let bound = L::select(is_ray, L::splat(FAR), line.length.min(L::splat(FAR)));
-        let [here, there] = [(from, is_valid, zero), (aim, is_valid & !is_ray, end_clearance(vector))];
+        let Launch { from, aim, radius, line, bound, end_clearance, is_valid, is_ray, is_sphere, is_slanted } =
+            Launch::<L>::load(&segments[at..]);
+        let [here, there] = [(from, is_valid, L::splat(0.0)), (aim, is_valid & !is_ray, end_clearance)];
         let ([is_buried, starts_near], [_, ends_near]) =
             (beside_ground(tree, here), beside_ground(tree, there));
-        let is_slanted = zero.lt(line.heading.0[0].abs().max(line.heading.0[2].abs()));
         let is_ordinary = is_valid & !(is_buried | starts_near | ends_near);
 
         let owner = L::from_bits(L::Int::splat(at as u32) + L::lane_numbers());

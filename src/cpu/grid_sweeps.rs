@@ -72,7 +72,8 @@ impl Kernel for Sweeps<'_> {
 #[inline(always)]
 fn cells_near(tree: &GridTree, search: &Casting) -> Option<[[u32; 2]; 2]> {
     // One margin is the search's, and the other is more than the guess of a cell can be out by.
-    let ranges = search.footprint(2.0 * tree.common_margin(search.line.start.0)?);
+    let (margin, true) = tree.common_margin(search.line.start) else { return None };
+    let ranges = search.footprint(2.0 * margin);
     let [x, z] = [0, 1].map(|k| {
         let axis = &tree.grid.field.axes[k];
         let [first, last] =

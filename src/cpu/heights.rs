@@ -5,6 +5,7 @@ use crate::ground::Heightfield;
 use crate::kernel::grid::{self, Grid, Place};
 use crate::kernel::grid_normal;
 use crate::kernel::lanes::{Isa, Kernel, Lanes, MAX_WIDTH, Mask, prefetch};
+use crate::kernel::vector::{Vector, each_axis};
 use crate::query::{Height, Normals};
 
 /// Fewer points than this are done before the vector loop has set itself up.
@@ -147,11 +148,5 @@ impl<const LOOP: u8> Kernel for Heights<'_, LOOP> {
 /// A miss gets the zero vector.
 #[inline(always)]
 fn store_normals<L: Lanes>(normal: [L; 3], is_ground: L::Mask, to: &mut [[f32; 3]]) {
-    let mut components = [[0.0; MAX_WIDTH]; 3];
-    for (component, lanes) in normal.into_iter().zip(&mut components) {
-        L::select(is_ground, component, L::splat(0.0)).store(lanes);
-    }
-    for (lane, normal) in to[..L::WIDTH].iter_mut().enumerate() {
-        *normal = [components[0][lane], components[1][lane], components[2][lane]];
-    }
+    L::store_triples(each_axis!(k => normal[k].zeroed(!is_ground)).0, to);
 }

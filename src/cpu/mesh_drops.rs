@@ -1,237 +1,161 @@
 //! Drops onto a mesh, a block at a time.
-//!
-//! A column goes from its bin to its leaves to its triangles. Each stage runs some columns behind the one before, which
-//! has asked the cache for what it will read. The last stage, the exact one, fills its vectors with triangles from
-//! different columns, so no lane is wasted.
 
+use super::columns::{Columns, Window};
+use super::crowd::{Crowd, Searches};
+use super::sifting::{BLOCK, Each, Sieve};
 use super::slices::{Landings, Positions};
-use crate::index::{BORROWS, FAN};
-use crate::kernel::cover::may_cover;
-use crate::kernel::drop::{ceiling, drop, land};
-use crate::kernel::lanes::{Ints, Kernel, Lanes, prefetch};
-use crate::kernel::mesh_tree::{Column, MeshTree, height_at};
-use crate::kernel::search::{Bracket, Found, Node, Search, Tree, lanes_of};
-use crate::kernel::vector::{Vector, each_axis};
-use crate::query::{Contact, Height, Probe};
-
-const BLOCK: usize = 128;
-
-/// How many columns one stage runs behind the last.
-const LAG: usize = 8;
-
-/// Room for the nodes that a block has reached. A column that finds none is searched on its own.
-const FRONT: usize = 8 * BLOCK;
-
-/// So many triangles wait for the exact test, and one leaf may add to them.
-const WAITING: usize = 4 * FAN;
-
-/// Pairs of a column and a node.
-struct Front {
-    pairs: [(u32, u32); FRONT],
-    count: usize,
-}
-
-impl Front {
-    const EMPTY: Self = Self { pairs: [(0, 0); _], count: 0 };
-
-    inline! {
-        fn has_room(&self) -> bool { self.count + FAN <= FRONT }
-        fn get(&self, index: usize) -> (usize, u32) { (self.pairs[index % FRONT].0 as usize % BLOCK, self.pairs[index % FRONT].1) }
-    }
-
-    #[inline(always)]
-    fn push(&mut self, column: usize, place: u32) {
-        self.pairs[self.count % FRONT] = (column as u32, place);
-        self.count += 1;
-    }
-}
-
-/// Triangles that may cover their column.
-struct Waiting {
-    corners: [[[f32; WAITING + FAN]; 3]; 3],
-    points: [[f32; 2]; WAITING + FAN],
-    /// The column, the leaf and the slot.
-    places: [[u32; 3]; WAITING + FAN],
-    count: usize,
-}
-
-struct Block<'a> {
-    tree: &'a MeshTree<'a>,
-    columns: [Column; BLOCK],
-    count: usize,
-    is_left_out: [bool; BLOCK],
-    /// The leaves to visit, and the nodes that have yet to go down to theirs.
-    leaves: Front,
-    nodes: [Front; 2],
-    waiting: Waiting,
-}
+use crate::kernel::arithmetic::flush;
+use crate::kernel::drop::{at_rest, ceiling, land, sphere_over};
+use crate::kernel::lanes::{Ints, Kernel, Lanes, MAX_WIDTH};
+use crate::kernel::mesh_tree::{MeshTree, found_in};
+use crate::kernel::rest::{Resting, rest_on_triangle};
+use crate::kernel::search::{Boxes, Found, NOWHERE, Search, Tree, lanes_of, walk};
+use crate::kernel::vector::Vector;
+use crate::query::{Height, Miss, Probe};
 
 pub(super) fn onto_mesh(tree: &MeshTree, positions: Positions, probe: Probe, answers: &mut Landings) {
-    let mut block = Block {
-        tree,
-        columns: [Column::new([0.0; 3]); _],
-        count: 0,
-        is_left_out: [false; _],
-        leaves: Front::EMPTY,
-        nodes: [Front::EMPTY; 2],
-        waiting: Waiting {
-            corners: [[[0.0; _]; _]; _],
-            points: [[0.0; 2]; _],
-            places: [[0; 3]; _],
-            count: 0,
-        },
-    };
+    if probe.radius > 0.0 {
+        return spheres_onto_mesh(tree, positions, probe, answers);
+    }
     let details = answers.has_details();
-    for start in (0..positions.len()).step_by(BLOCK) {
-        block.count = BLOCK.min(positions.len() - start);
-        for (k, column) in block.columns[..block.count].iter_mut().enumerate() {
-            let ceiling = ceiling(positions.get(start + k), probe);
-            (*column, block.is_left_out[k]) = (Column::new(ceiling.unwrap_or_default()), ceiling.is_err());
-        }
-        tree.isa.run_narrow(&mut block);
-        for (k, Column { bracket, .. }) in block.columns[..block.count].iter().enumerate() {
-            match &mut *answers {
-                Landings::Heights(heights) if probe.radius == 0.0 && !block.is_left_out[k] => {
-                    heights[start + k] =
-                        bracket.floor_height().map_or_else(Height::from, |y| Height::from_bits(y.to_bits()));
-                }
-                answers => {
-                    let bracket = Some(bracket).filter(|_| !block.is_left_out[k]);
-                    answers.set(start + k, finish(tree, positions.get(start + k), bracket, probe, details));
-                }
+    in_blocks(tree, positions, probe, |start, count, columns| match &mut *answers {
+        Landings::Heights(heights) => {
+            let [floors, roofs] = &columns.nearest;
+            for (k, height) in heights[start..][..count].iter_mut().enumerate() {
+                *height = match floors.keys[k % BLOCK] {
+                    NOWHERE => miss(ceiling(positions.get(start + k), probe), roofs.keys[k % BLOCK]).into(),
+                    key => Height::from_bits((0.0 - key).to_bits()),
+                };
             }
         }
-    }
+        answers => {
+            for k in 0..count {
+                let landed = ceiling(positions.get(start + k), probe)
+                    .map(|ceiling| land(tree, ceiling, &columns.bracket(k), probe, details));
+                answers.set(start + k, landed.unwrap_or_else(Into::into));
+            }
+        }
+    });
+}
+
+#[inline(always)]
+fn miss(ceiling: Result<[f32; 3], Miss>, roof: f32) -> Miss {
+    ceiling.err().unwrap_or(if roof == NOWHERE { Miss::Outside } else { Miss::NothingBelow })
 }
 
 #[inline(never)]
-fn finish(
+fn spheres_onto_mesh(tree: &MeshTree, positions: Positions, probe: Probe, answers: &mut Landings) {
+    let (mut crowd, details) = (Crowd::EMPTY, answers.has_details());
+    let mut spheres = [Resting { point: [0.0; 2], radius: 0.0, limit: 0.0, best: Found::NOTHING }; BLOCK];
+    in_blocks(tree, positions, probe, |start, count, columns| {
+        let let_down = |k: usize| {
+            let (ceiling, column) = (ceiling(positions.get(start + k), probe)?, columns.bracket(k));
+            if column.floor_height() == Err(Miss::NothingBelow) {
+                Err(Miss::NothingBelow)
+            } else {
+                Ok((ceiling, column))
+            }
+        };
+        for (k, sphere) in spheres[..count].iter_mut().enumerate() {
+            if let Ok((ceiling, column)) = let_down(k) {
+                *sphere = sphere_over(ceiling, &column, probe.radius);
+                crowd.enlist::<f32>(k, true);
+            }
+        }
+        crowd.walk(tree, &mut spheres);
+        for (k, sphere) in spheres[..count].iter().enumerate() {
+            let landed =
+                let_down(k).map(|(ceiling, column)| at_rest(tree, ceiling, &column, sphere, details));
+            answers.set(start + k, landed.unwrap_or_else(Into::into));
+        }
+    });
+}
+
+/// Hands on where each block starts, its length, and the floors under its ceilings.
+fn in_blocks(
     tree: &MeshTree,
-    position: [f32; 3],
-    bracket: Option<&Bracket>,
+    positions: Positions,
     probe: Probe,
-    details: bool,
-) -> Contact {
-    match (ceiling(position, probe), bracket) {
-        (Ok(ceiling), Some(bracket)) => land(tree, ceiling, bracket, probe, details),
-        _ => drop(tree, position, probe, details),
+    mut finish: impl FnMut(usize, usize, &Columns),
+) {
+    let mut columns = Columns::EMPTY;
+    for start in (0..positions.len()).step_by(BLOCK) {
+        let count = BLOCK.min(positions.len() - start);
+        tree.isa.run(Place { columns: &mut columns, positions, start, probe });
+        columns.search_down(tree, count);
+        finish(start, count, &columns);
     }
 }
 
-impl Kernel for &mut Block<'_> {
+/// [`ceiling`] for a block.
+struct Place<'a> {
+    columns: &'a mut Columns,
+    positions: Positions<'a>,
+    start: usize,
+    probe: Probe,
+}
+
+impl Kernel for Place<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let (bins, mut places, mut visited) = (&self.tree.bvh.bins, [None; BLOCK], 0);
-        for step in 0..self.count + LAG {
-            if let Some(column) = self.columns[..self.count].get(step) {
-                places[step] = bins.locate(column.point);
-                prefetch(&bins.bins, places[step].map_or(0, |(bin, _)| bin), 1);
-            }
-            if let Some(column) = step.checked_sub(LAG) {
-                self.leaves_from_bin::<L>(column % BLOCK, places[column % BLOCK]);
-            }
-            while visited + LAG < self.leaves.count {
-                self.visit::<L>(self.leaves.get(visited));
-                visited += 1;
-            }
-        }
-        self.leaves_from_tree::<L>();
-        for index in visited..std::mem::take(&mut self.leaves.count) {
-            self.visit::<L>(self.leaves.get(index));
-        }
-        self.tree.isa.run_narrow(Measure(self));
-    }
-}
-
-impl Block<'_> {
-    /// A column with no bin, or a crowded one, is left to the tree.
-    #[inline(always)]
-    fn leaves_from_bin<L: Lanes>(&mut self, column: usize, place: Option<(usize, u32)>) {
-        let place = place.map(|(bin, point)| (&self.tree.bvh.bins.bins[bin], point));
-        let Some((bin, point)) = place.filter(|(bin, _)| !bin.is_crowded()) else {
-            return self.nodes[0].push(column, 0);
-        };
-        for first in (0..FAN).step_by(L::WIDTH) {
-            let boxes = L::load(bytemuck::must_cast_slice(&bin.boxes[first..])).to_bits();
-            for lane in
-                lanes_of::<L>(!L::has((L::Int::splat(point) - boxes) ^ L::Int::splat(BORROWS), BORROWS))
-            {
-                let leaf = bin.leaves[(first + lane) % FAN];
-                self.tree.prefetch(Node { level: 0, place: [leaf, 0] });
-                self.leaves.push(column, leaf);
-            }
-        }
-    }
-
-    /// Goes down a level at a time, with all columns together.
-    #[inline(always)]
-    fn leaves_from_tree<L: Lanes>(&mut self) {
-        let (tree, [nodes, children]) = (self.tree, &mut self.nodes);
-        let (mut nodes, mut children) = (nodes, children);
-        for level in (1..=tree.root().level).rev() {
-            let reached = if level == 1 { &mut self.leaves } else { &mut *children };
-            for (column, place) in (0..std::mem::take(&mut nodes.count)).map(|index| nodes.get(index)) {
-                self.is_left_out[column] |= !reached.has_room();
-                let node = Node { level, place: [place, 0] };
-                for first in (0..FAN).step_by(L::WIDTH).take_while(|_| !self.is_left_out[column]) {
-                    for lane in lanes_of::<L>(self.columns[column].enter(&tree.boxes::<L>(node, first)).0) {
-                        let child = tree.child(node, (first + lane) as u32);
-                        tree.prefetch(child);
-                        reached.push(column, child.place[0]);
-                    }
+        let Self { columns, positions, start, probe } = self;
+        for (at, first) in (0..BLOCK).step_by(L::WIDTH).zip((start..positions.len()).step_by(L::WIDTH)) {
+            let [x, y, z] = match positions {
+                Positions::Flat(points) if first + L::WIDTH <= points.len() => {
+                    let [x, z] = L::load_pairs(&points[first..]);
+                    [x, L::splat(0.0), z]
                 }
-            }
-            std::mem::swap(&mut nodes, &mut children);
-        }
-    }
-
-    #[inline(always)]
-    fn visit<L: Lanes>(&mut self, (column, leaf): (usize, u32)) {
-        let (point @ [x, z], stored) = (self.columns[column].point, &self.tree.bvh.leaves[leaf as usize]);
-        for first in (0..FAN).step_by(L::WIDTH) {
-            let corners = self.tree.triangles::<L>([leaf, 0], first).corners;
-            let from_above = each_axis!(k => [corners[k].0[0] - L::splat(x), corners[k].0[2] - L::splat(z)]);
-            for slot in lanes_of::<L>(may_cover(from_above.0)).map(|lane| (first + lane) % FAN) {
-                let Waiting { corners, points, places, count } = &mut self.waiting;
-                let at = (*count).min(WAITING + FAN - 1);
-                for (to, from) in corners.as_flattened_mut().iter_mut().zip(stored.corners.as_flattened()) {
-                    to[at] = from[slot];
-                }
-                (points[at], places[at], *count) = (point, [column as u32, leaf, slot as u32], at + 1);
-            }
-        }
-        if self.waiting.count >= WAITING {
-            self.tree.isa.run_narrow(Measure(self));
-        }
-    }
-
-    /// Offers each column the heights of its waiting triangles.
-    #[inline(always)]
-    fn measure<L: Lanes>(&mut self) {
-        let count = std::mem::take(&mut self.waiting.count);
-        let Waiting { corners, points, places, .. } = &self.waiting;
-        for first in (0..count).step_by(L::WIDTH) {
-            let corners = each_axis!(corner => each_axis!(k => L::load(&corners[corner][k][first..])));
-            let Some((is_covered, heights)) = height_at(corners.0, L::load_pairs(&points[first..])) else {
-                continue;
+                Positions::Raised(all) if first + L::WIDTH <= all.len() => L::load_triples(&all[first..]),
+                _ => L::load_triples(&std::array::from_fn::<_, MAX_WIDTH, _>(|lane| {
+                    positions.get((first + lane).min(positions.len() - 1))
+                })),
             };
-            for lane in lanes_of::<L>(is_covered).take_while(|lane| first + lane < count) {
-                let [column, leaf, slot] = places[first + lane];
-                let (slot, stored) = (slot as usize % FAN, &self.tree.bvh.leaves[leaf as usize]);
-                let found = Found {
-                    key: heights.lane(lane),
-                    triangle: stored.triangles[slot],
-                    leaf: [leaf, 0],
-                    slot,
-                };
-                self.columns[column as usize % BLOCK].offer(found);
-            }
+            let level = match probe.step {
+                None => L::splat(NOWHERE),
+                Some(0.0) => y,
+                Some(step) => flush(flush(y) + L::splat(step)),
+            };
+            let is_finite = x.is_finite() & level.is_finite() & z.is_finite();
+            let window = Window { bottom: L::splat(-NOWHERE), top: level, sill: L::splat(-NOWHERE) };
+            columns.place(at, Vector([x, level, z]), window, is_finite);
         }
     }
 }
 
-struct Measure<'a, 'b>(&'a mut Block<'b>);
+impl Sieve for Each<Resting> {
+    #[inline(always)]
+    fn keeps<L: Lanes>(&self, owner: usize, corners: [Vector<L>; 3]) -> L::Mask {
+        let (is_near, key) = self[owner].enter(&Boxes::around(corners));
+        is_near & key.le(L::splat(self[owner].best.key))
+    }
+}
 
-impl Kernel for Measure<'_, '_> {
-    inline! { fn run<L: Lanes>(self) { self.0.measure::<L>() } }
+impl Searches for Each<Resting> {
+    const IS_SIGNED: bool = true;
+
+    inline! {
+        fn enter<L: Lanes>(&self, owner: usize, boxes: &Boxes<L>) -> (L::Mask, L) { self[owner].enter(boxes) }
+        fn bounds<L: Lanes>(&self, owners: L::Int) -> L { L::load_quads(|lane| [self[owners.lane(lane) as usize % BLOCK].best.key, 0.0, 0.0, 0.0])[0] }
+        fn wants_order(&self) -> bool { true }
+        fn finish_alone(&mut self, tree: &MeshTree, owner: usize) { walk(tree, tree.root(), &mut self[owner]) }
+    }
+
+    #[inline(always)]
+    fn test<L: Lanes>(&mut self, tree: &MeshTree, owners: L::Int, slots: L::Int, wanted: L::Mask) {
+        let owners = owners.lanes();
+        let [x, z, radius, limit] = L::load_quads(|lane| {
+            let Resting { point: [x, z], radius, limit, .. } = self[owners[lane] as usize % BLOCK];
+            [x, z, radius, limit]
+        });
+        let (spheres, (corners, triangles)) =
+            (Resting { point: [x, z], radius, limit, best: Found::NOTHING }, tree.gather::<L>(slots));
+        let keys = L::splat(0.0) - rest_on_triangle(&spheres, corners).height;
+        for lane in lanes_of::<L>(wanted & keys.lt(L::splat(NOWHERE))) {
+            self[owners[lane] as usize % BLOCK].best.take(found_in(
+                slots.lane(lane),
+                keys.lane(lane),
+                triangles.lane(lane),
+            ));
+        }
+    }
 }

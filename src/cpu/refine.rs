@@ -1,10 +1,10 @@
 //! Runs the steps of a subdivision plan, and its projection onto the limit surface.
 
-use super::owners::Owners;
-use super::tiles::{Level, Refine, Row};
+use super::limit::Limit;
+use super::tiles::{Level, Refine};
 use super::{Cpu, Split};
 use crate::base::huge_pages;
-use crate::ground::cage::{Lattice, NONE, Plan, Step};
+use crate::ground::cage::{Lattice, Plan, Step};
 use crate::kernel::lanes::{Point, Points};
 use crate::kernel::subdivide::*;
 
@@ -103,14 +103,19 @@ impl Cpu {
                 vertices.for_each(|vertex, (position, normal)| {
                     let stencil = |k: usize| plan.limit.stencils.get(3 * vertex as usize + k);
                     position[0] = store(stencil_point(stencil(0), old));
-                    normal[0] = unit_normal(stencil_offset(stencil(1), old), stencil_offset(stencil(2), old));
+                    normal[0] = unit_normal(
+                        stencil_offset(stencil(1), old).to_array(),
+                        stencil_offset(stencil(2), old).to_array(),
+                    );
                 });
             });
             let (level, inside) =
                 (Level { lattice: plan.lattice(), old, step: &plan.limit }, plan.limit.cells as usize - 1);
             let (edges, patches) = rest.split_at(plan.base.edges.len() * inside);
-            self.for_owners(edges, inside, |edges| level.limit_edges(edges));
-            self.for_owners(patches, inside * inside, |patches| level.limit_patches(patches));
+            self.for_owners(edges, inside, |owners| self.isa.run(Limit { level, are_edges: true, owners }));
+            self.for_owners(patches, inside * inside, |owners| {
+                self.isa.run(Limit { level, are_edges: false, owners })
+            });
         });
     }
 }
@@ -118,48 +123,4 @@ impl Cpu {
 #[inline(always)]
 fn store(point: Point) -> [f32; 3] {
     point.flush().to_array()
-}
-
-type Limits<'a> = (&'a mut [[f32; 3]], &'a mut [[f32; 3]]);
-
-impl Level<'_> {
-    fn limit_edges(self, edges: Owners<Limits>) {
-        let mut rows = [[Point::ZERO; _]; 3];
-        edges.for_each(|edge, (positions, normals)| {
-            let is_boundary = self.lattice.base.edges[edge as usize][1] == NONE;
-            for span in self.spans() {
-                self.load_edge(rows.each_mut(), 0, &span, edge);
-                for at in span.start..span.end - 1 {
-                    let window = window(rows.each_ref(), at - span.start);
-                    positions[at] = store(limit_point(window, self.step.share(edge, at as u32) != 0.0));
-                    normals[at] = limit_normal(window, is_boundary);
-                }
-            }
-        });
-    }
-
-    fn limit_patches(self, patches: Owners<Limits>) {
-        let (mut rows, inside) = ([[Point::ZERO; _]; 3], self.lattice.cells as usize - 1);
-        patches.for_each(|patch, (positions, normals)| {
-            let frame = self.lattice.frame(patch);
-            for span in self.spans() {
-                (0..2).for_each(|j| self.load(&mut rows[j], 0, &span, frame.line(j as u32)));
-                for j in 0..inside {
-                    self.load(&mut rows[(j + 2) % 3], 0, &span, frame.line(j as u32 + 2));
-                    for i in span.start..span.end - 1 {
-                        let window =
-                            window([&rows[j % 3], &rows[(j + 1) % 3], &rows[(j + 2) % 3]], i - span.start);
-                        positions[j * inside + i] = store(limit_point(window, false));
-                        normals[j * inside + i] = limit_normal(window, false);
-                    }
-                }
-            }
-        });
-    }
-}
-
-#[inline(always)]
-fn window([above, row, below]: [&Row<Point>; 3], first: usize) -> Window {
-    let three = |row: &Row<Point>| [row[first], row[first + 1], row[first + 2]];
-    [three(above), three(row), three(below)]
 }

@@ -2,9 +2,9 @@
 
 use std::sync::OnceLock;
 
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, flush};
 use crate::ground::{Edit, Ground, Heightfield};
-use crate::index::{Bvh, Pyramid};
+use crate::index::{MeshIndex, Pyramid};
 use crate::kernel::grid::Grid;
 use crate::kernel::grid_tree::GridTree;
 use crate::kernel::lanes::Isa;
@@ -17,9 +17,10 @@ pub(crate) const MESH_IS_NOT_EDITED: &str = "a mesh has positions to set, not he
 pub(crate) struct Scene {
     pub ground: Ground,
     pyramid: OnceLock<Pyramid>,
-    bvh: OnceLock<Bvh>,
-    rings: OnceLock<Vec<u32>>,
+    mesh_index: Option<MeshIndex>,
     atlas: OnceLock<Atlas>,
+    /// Room to list the vertices that move.
+    moved: Vec<u32>,
 }
 
 /// The ground as it is, and as it was when the frame began if it has moved since.
@@ -44,23 +45,18 @@ pub(crate) enum AnyTree<'a> {
 
 impl Scene {
     /// Every query on a mesh needs its hierarchy, so that is built at once.
-    pub fn new(ground: Ground) -> Self {
-        let (pyramid, bvh, rings, atlas) = Default::default();
-        let scene = Self { ground, pyramid, bvh, rings, atlas };
-        scene.tree(Isa::SCALAR);
-        scene
+    pub fn new(ground: Ground, is_threaded: bool) -> Self {
+        let mesh_index =
+            if let Ground::Mesh(mesh) = &ground { Some(MeshIndex::new(mesh, is_threaded)) } else { None };
+        let (pyramid, atlas, moved) = Default::default();
+        Self { ground, pyramid, mesh_index, atlas, moved }
     }
 
     /// A copy whose index has the same nodes.
     pub fn twin(&self) -> Self {
-        let (rings, atlas) = Default::default();
-        Self {
-            ground: self.ground.clone(),
-            pyramid: self.pyramid.clone(),
-            bvh: self.bvh.clone(),
-            rings,
-            atlas,
-        }
+        let (mesh_index, (atlas, moved)) =
+            (self.mesh_index.as_ref().map(MeshIndex::twin), Default::default());
+        Self { ground: self.ground.clone(), pyramid: self.pyramid.clone(), mesh_index, atlas, moved }
     }
 
     #[inline]
@@ -70,8 +66,8 @@ impl Scene {
                 AnyTree::Grid(GridTree { grid: Grid::of(field), pyramid: &self.pyramid, isa })
             }
             Ground::Mesh(mesh) => {
-                let bvh = self.bvh.get_or_init(|| Bvh::new(mesh));
-                AnyTree::Mesh(MeshTree { mesh, bvh, rings: &self.rings, isa })
+                let index = self.mesh_index.as_ref().expect("a mesh is indexed at once");
+                AnyTree::Mesh(MeshTree::new(mesh, index, isa))
             }
         }
     }
@@ -105,10 +101,30 @@ impl Scene {
     }
 
     /// Gives a mesh's vertices new positions.
-    pub fn move_vertices(&mut self, positions: impl Iterator<Item = [f32; 3]>) {
-        if let (Ground::Mesh(mesh), Some(bvh)) = (&mut self.ground, self.bvh.get_mut()) {
-            mesh.positions.iter_mut().zip(positions).for_each(|(old, new)| *old = new);
-            bvh.refit(mesh);
+    pub fn move_vertices(&mut self, positions: &[[f32; 3]]) {
+        const RUN: usize = 256;
+        let (Ground::Mesh(mesh), Some(index)) = (&mut self.ground, &mut self.mesh_index) else { return };
+        // With more than this, it is quicker to refit all than to find them.
+        let most_listed = positions.len() / 8;
+        self.moved.clear();
+        self.moved.reserve(most_listed + RUN);
+        for (first, (old, new)) in
+            (0..).step_by(RUN).zip(mesh.positions.chunks_mut(RUN).zip(positions.chunks(RUN)))
+        {
+            if bytemuck::must_cast_slice::<_, u32>(old) == bytemuck::must_cast_slice::<_, u32>(new) {
+                continue;
+            }
+            if self.moved.len() <= most_listed {
+                let vertices = (first..).zip(old.iter().zip(new));
+                self.moved.extend(vertices.filter(|(_, (old, new))| old != new).map(|(vertex, _)| vertex));
+            }
+            old.as_flattened_mut()
+                .iter_mut()
+                .zip(new.as_flattened())
+                .for_each(|(old, &new)| *old = flush(new));
+        }
+        if !self.moved.is_empty() {
+            index.follow(mesh, Some(&self.moved[..]).filter(|moved| moved.len() <= most_listed));
             self.atlas.take();
         }
     }

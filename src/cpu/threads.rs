@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Cpu;
+use crate::base::fork;
 
 /// Work that can be cut in two.
 pub(crate) trait Split: Send + Sized {
@@ -38,17 +39,9 @@ impl Cpu {
         let middle = work.items() / grain / 2 * grain;
         let (earlier, later) = work.split_at(middle);
         let (earlier, later) =
-            join(|| self.reduce(earlier, grain, run, merge), || self.reduce(later, grain, run, merge));
+            fork(true, || self.reduce(earlier, grain, run, merge), || self.reduce(later, grain, run, merge));
         merge(earlier, later)
     }
-}
-
-#[cfg(feature = "threads")]
-use rayon::join;
-
-#[cfg(not(feature = "threads"))]
-fn join<R>(earlier: impl FnOnce() -> R, later: impl FnOnce() -> R) -> (R, R) {
-    (earlier(), later())
 }
 
 impl<T: Sync> Split for &[T] {

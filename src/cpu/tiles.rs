@@ -11,9 +11,9 @@ use crate::kernel::lanes::{Kernel, Lanes, MAX_POINTS, Pack, Point, Points, unpac
 use crate::kernel::subdivide::*;
 
 /// The most cells along a tile. A larger tile leaves the cache, and a smaller one overlaps its neighbours more.
-const SPAN: usize = 17;
+pub(super) const SPAN: usize = 17;
 
-pub(super) type Row<P> = [P; SPAN + 1];
+type Row<P> = [P; SPAN + 1];
 
 /// The old points, the face points and the new points of one tile.
 #[derive(Zeroable)]
@@ -74,13 +74,13 @@ impl Refine<'_> {
 impl Level<'_> {
     /// Ranges of cells that overlap by one, so that every inner point is strictly inside one of them.
     #[inline(always)]
-    pub fn spans(self) -> impl Iterator<Item = Range<usize>> {
+    pub fn spans(self) -> impl DoubleEndedIterator<Item = Range<usize>> {
         let cells = self.lattice.cells as usize;
         (0..cells.div_ceil(SPAN - 1)).map(move |nth| nth * (SPAN - 1)..cells.min(nth * (SPAN - 1) + SPAN))
     }
 
     #[inline(always)]
-    pub fn load<P: Points>(self, row: &mut Row<P>, slot: usize, span: &Range<usize>, line: Line) {
+    fn load<P: Points>(self, row: &mut Row<P>, slot: usize, span: &Range<usize>, line: Line) {
         // One load for a point, which takes in the next one's x.
         let point =
             |index: u32| self.old.as_flattened()[3 * index as usize..3 * index as usize + 4].as_chunks().0[0];
@@ -93,7 +93,7 @@ impl Level<'_> {
     }
 
     #[inline(always)]
-    pub fn load_edge<P: Points>(
+    fn load_edge<P: Points>(
         self,
         [above, row, below]: [&mut Row<P>; 3],
         slot: usize,

@@ -22,8 +22,9 @@ impl Mover {
         let AnyTree::Mesh(tree) = scene.tree(Isa::SCALAR) else {
             return Err(Error::input("a grid cannot be refitted"));
         };
-        let slots = tree.bvh.leaves.iter().flat_map(|leaf| leaf.triangles);
-        let vertices: Vec<_> = slots.flat_map(|triangle| tree.mesh.triangles()[triangle as usize]).collect();
+        let bvh = tree.bvh();
+        let vertices: Vec<_> =
+            bvh.slots().iter().flat_map(|triangle| tree.mesh.triangles()[triangle.index as usize]).collect();
         gpu.check_binding(size_of_val(&vertices[..]) as u64, "the moving mesh's triangles")?;
         let vertices = gpu.filled("vertices", &vertices)?;
 
@@ -37,12 +38,13 @@ impl Mover {
             }
         };
         let program = Program { paging: Some(ground.pages.paging), ..Program::plain(Sources::Refit) };
-        let level = |level: u32| {
-            let count = tree.bvh.leaves.len().div_ceil(FAN.pow(level)) as u32;
-            let own = [&gpu.filled("parameters", &[count, level])?, &positions, &vertices].map(Buffer::whole);
+        let level = |level: usize| {
+            let first = level.checked_sub(1).map_or(0, |above| bvh.level_ends[above]);
+            let count = (bvh.level_ends[level] - first) * FAN as u32;
+            let own = [&gpu.filled("parameters", &[count, first])?, &positions, &vertices].map(Buffer::whole);
             gpu.dispatch(program, &[&own, &ground.slices()], count)
         };
-        let levels = (0..tree.bvh.starts.len() as u32).map(level).collect::<Result<_>>()?;
+        let levels = (0..bvh.level_ends.len()).rev().map(level).collect::<Result<_>>()?;
         Ok(Self { plan, positions, levels, ground: ground.clone() })
     }
 

@@ -111,7 +111,7 @@ fn report_names_the_first_query_that_differs_with_both_values() {
     for adapter in adapters() {
         let gpu = open(&adapter, Arithmetic::FENCED);
         let field = Heightfield::new([0.0, 0.0, 0.0, 4.0], [2, 2]).unwrap();
-        let program = ResidentGround::new(&gpu, &Scene::new(field.clone().into()), false)
+        let program = ResidentGround::new(&gpu, &Scene::new(field.clone().into(), false), false)
             .unwrap()
             .program(Search::Heights, false);
         let source = altered(

@@ -1,95 +1,181 @@
-//! A packed bounding volume hierarchy over a mesh.
+//! A bounding volume hierarchy over a mesh. `shaders/lib/mesh_tree.wgsl` reads these very bytes.
+
+use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
+use glam::Vec3A;
 
-use super::bins::Bins;
-use super::order::spatial_order;
-use super::slabs::Slabs;
-use super::{EMPTY, FAN, Row, merged};
-use crate::base::huge_pages;
+use super::bounds::Bounds;
+use super::slabs::Slab;
+use super::split::{GRAIN, Item, split};
+use super::{EMPTY, FAN, Row};
+use crate::base::{fork, huge_pages};
 use crate::ground::TriMesh;
 
-/// The boxes of a node's children: for x, y and z, their low and high ends.
+/// What a drop needs to rule it out comes first.
 #[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(64))]
-pub(crate) struct Branch(pub [[Row; 2]; 3]);
-
-/// The last leaf is filled up with copies of its last triangle.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(64))]
-pub(crate) struct Leaf {
-    /// For each corner, its x, y and z.
-    pub corners: [[Row; 3]; 3],
-    pub triangles: [u32; FAN],
+#[repr(C)]
+pub(crate) struct Triangle {
+    pub(super) from_above: [[f32; 2]; 3],
+    heights: [f32; 3],
+    /// In the mesh. Its place in the hierarchy is its slot.
+    pub index: u32,
 }
 
-/// Every node but the last of its level is full, so the children of node n are 8n to 8n + 7 of the level below.
+impl Triangle {
+    #[inline]
+    pub(super) fn new(mesh: &TriMesh, index: u32) -> Self {
+        let [a, b, c] = mesh.corners(index);
+        Self { from_above: [[a[0], a[2]], [b[0], b[2]], [c[0], c[2]]], heights: [a[1], b[1], c[1]], index }
+    }
+
+    #[inline]
+    pub fn corners(&self) -> [[f32; 3]; 3] {
+        let corner = |k: usize| [self.from_above[k][0], self.heights[k], self.from_above[k][1]];
+        [corner(0), corner(1), corner(2)]
+    }
+
+    /// No point is ever over it: seen from above, it has exactly no area.
+    #[inline]
+    pub(super) fn is_wall(&self) -> bool {
+        let [a, b, c] = self.from_above;
+        a == b || b == c || c == a || (0..2).any(|k| a[k] == b[k] && b[k] == c[k])
+    }
+}
+
+/// A branch, or a leaf: a run of up to eight slots.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Child(pub u32);
+
+impl Child {
+    pub const ROOT: Self = Self(0);
+    /// The bit that marks a leaf. Those under it are its length less one.
+    pub const LEAF: u32 = FAN as u32;
+
+    inline! {
+        pub fn branch(number: usize) -> Self { Self((number as u32) << 4) }
+        pub fn leaf(first: usize, count: usize) -> Self { Self((first as u32) << 4 | Self::LEAF | (count as u32 - 1)) }
+        pub fn is_leaf(self) -> bool { self.0 & Self::LEAF != 0 }
+        /// A branch's number, or a leaf's first slot.
+        pub fn place(self) -> usize { self.0 as usize >> 4 }
+        pub fn count(self) -> usize { self.0 as usize % FAN + 1 }
+        pub fn slots(self) -> Range<usize> { self.place()..self.place() + self.count() }
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct Branch {
+    /// The children's boxes: for x, y and z, their low and high ends.
+    pub ends: [[Row; 2]; 3],
+    pub children: [Child; FAN],
+    pub(super) count: u32,
+    parent: u32,
+    /// Counted from 1, or 0 for none.
+    pub(super) slab: u32,
+    /// The least and the greatest number of any vertex under it, once a few have moved.
+    pub(super) vertices: [u32; 2],
+    spare: [u32; 3],
+}
+
+impl Branch {
+    pub(super) fn under(parent: u32) -> Self {
+        Self { ends: [EMPTY.map(|end| [end; FAN]); 3], parent, ..Self::zeroed() }
+    }
+
+    pub(super) fn push(&mut self, child: Child, bounds: Bounds) {
+        self.children[self.count as usize] = child;
+        self.set_bounds(self.count as usize, bounds);
+        self.count += 1;
+    }
+
+    #[inline]
+    pub(super) fn bounds(&self, child: usize) -> Bounds {
+        let corner = |end: usize| {
+            Vec3A::new(self.ends[0][end][child], self.ends[1][end][child], self.ends[2][end][child])
+        };
+        Bounds { low: corner(0), high: corner(1) }
+    }
+
+    #[inline]
+    pub(super) fn set_bounds(&mut self, child: usize, Bounds { low, high }: Bounds) {
+        for (axis, [lows, highs]) in self.ends.iter_mut().enumerate() {
+            (lows[child], highs[child]) = (low[axis], high[axis]);
+        }
+    }
+
+    #[inline]
+    pub(super) fn boxes(&self) -> impl Iterator<Item = (Child, Bounds)> {
+        (0..(self.count as usize).min(FAN)).map(|child| (self.children[child], self.bounds(child)))
+    }
+
+    #[inline]
+    pub(super) fn whole(&self) -> Bounds {
+        self.boxes().fold(Bounds::EMPTY, |all, (_, bounds)| all.joined(bounds))
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Bvh {
-    pub leaves: Vec<Leaf>,
-    /// Level after level, from the leaves' parents to the root.
+    /// Leaf after leaf, and then copies of the last, so that a vector can be loaded from any slot.
+    pub triangles: Vec<Triangle>,
+    /// Level after level, from the root.
     pub branches: Vec<Branch>,
-    /// Where each level starts in `branches`.
-    pub starts: Vec<u32>,
+    pub level_ends: Vec<u32>,
+    pub slabs: Vec<Slab>,
     /// The low and the high corner of the root.
     pub bounds: [[f32; 3]; 2],
-    pub slabs: Slabs,
-    pub bins: Bins,
 }
 
 impl Bvh {
-    pub fn new(mesh: &TriMesh) -> Self {
-        let order = spatial_order(mesh);
-        let mut leaves = huge_pages::filled(Leaf::zeroed(), order.len().div_ceil(FAN));
-        for (leaf, triangles) in leaves.iter_mut().zip(order.chunks(FAN)) {
-            leaf.triangles = std::array::from_fn(|lane| triangles[lane.min(triangles.len() - 1)]);
-        }
+    pub(super) fn new(mesh: &TriMesh, is_threaded: bool) -> Self {
+        let count = mesh.triangles().len();
+        let mut items = huge_pages::zeroed(count);
+        fill(&mut items, 0, is_threaded, &|index| {
+            Item::new(index as u32, Bounds::around(mesh.corners(index as u32)))
+        });
+        let binary = split(&mut items, 0, 0, is_threaded);
 
-        let (mut starts, mut total, mut nodes) = (Vec::new(), 0, leaves.len());
-        while nodes > 1 || starts.is_empty() {
-            nodes = nodes.div_ceil(FAN);
-            starts.push(total as u32);
-            total += nodes;
-        }
-        let branches = huge_pages::filled(Branch([EMPTY.map(|end| [end; FAN]); 3]), total);
-        let (bounds, slabs, bins) = Default::default();
-        let mut bvh = Self { leaves, branches, starts, bounds, slabs, bins };
-        bvh.refit(mesh);
-        (bvh.slabs, bvh.bins) = (Slabs::new(&bvh), Bins::new(&bvh));
+        let mut triangles = huge_pages::zeroed(count + FAN - 1);
+        let triangle = |slot: usize| Triangle::new(mesh, items[slot.min(count - 1)].triangle());
+        let ((branches, level_ends), ()) = fork(
+            is_threaded && count >= GRAIN,
+            move || binary.collapse(),
+            || fill(&mut triangles, 0, is_threaded, &triangle),
+        );
+        let mut bvh = Self { triangles, branches, level_ends, slabs: Vec::new(), bounds: Default::default() };
+        bvh.measure_root();
         bvh
     }
 
-    /// A leaf's range along x and along z.
-    pub fn outline(&self, leaf: usize) -> [[f32; 2]; 2] {
-        let [x, _, z] = &self.branches[leaf / FAN].0;
-        [[x[0][leaf % FAN], x[1][leaf % FAN]], [z[0][leaf % FAN], z[1][leaf % FAN]]]
+    pub(super) fn measure_root(&mut self) {
+        let Bounds { low, high } = self.branches[0].whole();
+        self.bounds = [low.into(), high.into()];
     }
 
-    /// Follows the vertices to new positions, keeping the order of the triangles and dropping slabs and bins.
-    pub fn refit(&mut self, mesh: &TriMesh) {
-        (self.slabs, self.bins) = Default::default();
-        for (number, leaf) in self.leaves.iter_mut().enumerate() {
-            for lane in 0..FAN {
-                for (rows, corner) in leaf.corners.iter_mut().zip(mesh.corners(leaf.triangles[lane])) {
-                    (rows[0][lane], rows[1][lane], rows[2][lane]) = corner.into();
-                }
-            }
-            for (axis, [lows, highs]) in self.branches[number / FAN].0.iter_mut().enumerate() {
-                let [a, b, c] = [0, 1, 2].map(|corner| &leaf.corners[corner][axis]);
-                let low = std::array::from_fn(|lane| a[lane].min(b[lane]).min(c[lane]));
-                let high = std::array::from_fn(|lane| a[lane].max(b[lane]).max(c[lane]));
-                [lows[number % FAN], highs[number % FAN]] = merged(&low, &high);
-            }
-        }
-        for level in self.starts.windows(2) {
-            let (children, parents) = self.branches.split_at_mut(level[1] as usize);
-            for (number, child) in children[level[0] as usize..].iter().enumerate() {
-                for ([lows, highs], [low, high]) in parents[number / FAN].0.iter_mut().zip(&child.0) {
-                    [lows[number % FAN], highs[number % FAN]] = merged(low, high);
-                }
-            }
-        }
-        let ranges = self.branches[self.branches.len() - 1].0.map(|[low, high]| merged(&low, &high));
-        self.bounds = [0, 1].map(|end| ranges.map(|range| range[end]));
+    /// Without the copies at the end.
+    pub fn slots(&self) -> &[Triangle] {
+        &self.triangles[..self.triangles.len() - (FAN - 1)]
     }
+
+    /// Up to `N` triangles, from all over the mesh.
+    pub(super) fn sample<const N: usize>(&self) -> impl Iterator<Item = &Triangle> {
+        self.slots().iter().step_by(self.slots().len().div_ceil(N) | 1)
+    }
+
+    #[inline(always)]
+    pub fn slab_of(&self, branch: &Branch) -> Option<&Slab> {
+        self.slabs.get((branch.slab as usize).checked_sub(1)?)
+    }
+}
+
+/// `items` starts at number `first`.
+fn fill<T: Send>(items: &mut [T], first: usize, is_threaded: bool, item: &(impl Fn(usize) -> T + Sync)) {
+    if !is_threaded || items.len() < 8 * GRAIN {
+        return (first..).zip(items).for_each(|(number, place)| *place = item(number));
+    }
+    let (earlier, later) = items.split_at_mut(items.len() / 2);
+    let middle = first + earlier.len();
+    fork(true, || fill(earlier, first, true, item), || fill(later, middle, true, item));
 }

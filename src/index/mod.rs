@@ -1,27 +1,31 @@
-//! The trees that let a search skip most of the ground.
+//! What lets a search skip most of the ground. It only culls, so it never changes an answer.
 //!
-//! Both have eight children to a node and eight triangles to a leaf, so that one vector tests them all, and neither
-//! stores a pointer: a child's place follows from its parent's. They only cull, so they never change an answer.
+//! Both trees have up to eight children to a node and eight triangles to a leaf, so that one vector tests them all.
 
 mod bins;
+mod bounds;
 mod bvh;
-mod order;
+mod collapse;
+mod footprint;
+mod mesh;
 mod pyramid;
+mod refit;
 mod rings;
 mod skyline;
 mod slabs;
+mod split;
 
-pub(crate) use bins::BORROWS;
-pub(crate) use bvh::Bvh;
+pub(crate) use bins::{BORROWS, Bins, CROWDED, DEPTHS, Entry, MOST_ENTRIES, STEPS};
+pub(crate) use bvh::{Branch, Bvh, Child, Triangle};
+pub(crate) use mesh::MeshIndex;
 pub(crate) use pyramid::Pyramid;
-pub(crate) use rings::rings;
 pub(crate) use skyline::Skyline;
 
-/// Children in a node, and triangles in a leaf.
+/// The most children in a node, and triangles in a leaf.
 pub(crate) const FAN: usize = 8;
 
 /// The most levels above the leaves, in either tree.
-pub(crate) const MAX_DEPTH: usize = 11;
+pub(crate) const MAX_DEPTH: usize = 16;
 
 /// One value for each child or triangle.
 pub(crate) type Row = [f32; FAN];

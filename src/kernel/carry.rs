@@ -206,6 +206,8 @@ impl<T: Tree> Tree for Swept<'_, T> {
     inline! {
         fn isa(&self) -> Isa { self.now.isa() }
         fn root(&self) -> Node { self.now.root() }
+        fn grain(&self) -> f32 { self.now.grain() }
+        fn slots_in(&self, leaf: [u32; 2]) -> usize { self.now.slots_in(leaf) }
         fn child(&self, node: Node, child: u32) -> Node { self.now.child(node, child) }
         fn node_around(&self, ranges: [[f32; 2]; 2]) -> Node { self.now.node_around(ranges) }
         fn triangles<L: Lanes>(&self, leaf: [u32; 2], first: usize) -> Triangles<L> { self.now.triangles(leaf, first) }

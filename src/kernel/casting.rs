@@ -11,14 +11,14 @@ use crate::index::FAN;
 
 pub(crate) struct Casting {
     pub line: Line,
-    radius: f32,
-    reciprocal: [f32; 3],
+    pub radius: f32,
+    pub reciprocal: [f32; 3],
     /// How much larger than itself any box is taken to be.
-    margin: f32,
+    pub margin: f32,
     /// If the margin is enough for every box: the start, moved forward and back by it.
-    padded_start: Option<[[f32; 3]; 2]>,
-    bound: f32,
-    any: bool,
+    pub padded_start: Option<[[f32; 3]; 2]>,
+    pub bound: f32,
+    pub any: bool,
     pub best: Found,
     /// For a sphere, from the contact to the centre. Zero if its centre's own line came first.
     pub normal: Vector<f32>,
@@ -45,10 +45,8 @@ impl Casting {
     #[inline(always)]
     pub fn run(&mut self, tree: &impl Tree) {
         let (start, mut top) = (self.line.start, tree.root());
-        if let Some(common) = tree.common_margin(start.0) {
-            let margin = self.margin + common;
-            self.padded_start =
-                Some([each_axis!(k => start.0[k] + margin).0, each_axis!(k => start.0[k] - margin).0]);
+        if let (common, true) = tree.common_margin(start) {
+            self.padded_start = Some(padded(start, self.margin + common));
             top = tree.node_around(self.footprint(common));
         }
         if self.radius == 0.0 {
@@ -101,15 +99,18 @@ impl Casting {
     }
 
     #[inline(always)]
-    fn enter<L: Lanes>(&self, boxes: &Boxes<L>) -> (L::Mask, L) {
+    pub fn enter<L: Lanes>(&self, boxes: &Boxes<L>) -> (L::Mask, L) {
         let mut span = [L::splat(0.0), L::splat(self.bound)];
-        match self.padded_start {
+        match self.padded_start.filter(|_| boxes.slab.is_none()) {
             None => span = self.spans(boxes).0,
             Some([forward, back]) => {
                 for k in 0..3 {
-                    let (before, beyond) =
-                        (L::splat(forward[k]) - boxes.low[k], boxes.high[k] - L::splat(back[k]));
-                    span = overlap(span, before, beyond, L::splat(self.reciprocal[k]));
+                    let reciprocal = L::splat(self.reciprocal[k]);
+                    let (a, b) = (
+                        (boxes.low[k] - L::splat(forward[k])) * reciprocal,
+                        (boxes.high[k] - L::splat(back[k])) * reciprocal,
+                    );
+                    span = [span[0].max(a.min(b)), span[1].min(a.max(b))];
                 }
             }
         }
@@ -139,17 +140,29 @@ impl Casting {
     fn take(&mut self, found: Found) -> bool {
         let is_taken = found.key <= self.bound && self.best.take(found);
         if is_taken {
-            self.bound = if self.any || found.key == OVERLAP { -NOWHERE } else { found.key };
+            self.bound = bound_after(found.key, self.any);
         }
         is_taken
     }
 }
 
+/// Nothing beats an overlap, and a search for any hit ends at the first.
+#[inline(always)]
+pub(crate) fn bound_after(key: f32, any: bool) -> f32 {
+    if any || key == OVERLAP { -NOWHERE } else { key }
+}
+
 /// The least by which every box is grown.
 #[inline(always)]
-fn line_margin(line: &Line, radius: f32) -> f32 {
-    let noise = radius * half_to_the(15) + line.start.largest_magnitude() * half_to_the(19);
-    (radius + if radius > 0.0 { noise } else { 0.0 }) + (line.lift.abs() + half_to_the(28))
+pub(crate) fn line_margin<L: Lanes>(line: &Line<L>, radius: L) -> L {
+    let noise =
+        radius * L::splat(half_to_the(15)) + line.start.largest_magnitude() * L::splat(half_to_the(19));
+    (radius + noise.zeroed(radius.eq(L::splat(0.0)))) + (line.lift.abs() + L::splat(half_to_the(28)))
+}
+
+#[inline(always)]
+pub(crate) fn padded<L: Lanes>(Vector(start): Vector<L>, margin: L) -> [[L; 3]; 2] {
+    [each_axis!(k => start[k] + margin).0, each_axis!(k => start[k] - margin).0]
 }
 
 #[inline(always)]

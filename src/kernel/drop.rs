@@ -57,24 +57,46 @@ fn on_floor(
 
 fn land_sphere(
     tree: &impl Tree,
-    [x, level, z]: [f32; 3],
+    ceiling @ [x, _, z]: [f32; 3],
     column: &Bracket,
     radius: f32,
     details: bool,
 ) -> Contact {
-    // The centre is at least a radius above its own floor. So no sphere is small enough to slip between triangles.
-    let lowest = column.floor_height().map(|floor| flush(flush(floor) + radius));
-    let best = Found { key: 0.0 - lowest.unwrap_or(-NOWHERE), triangle: 0, ..Found::NOTHING };
-    let limit = flush(level).max(lowest.unwrap_or(-NOWHERE));
-    let mut sphere = Resting { point: [flush(x), flush(z)], radius, limit, best };
+    let mut sphere = sphere_over(ceiling, column, radius);
     let reach = radius + (radius + x.abs() + z.abs()) * half_to_the(16);
     walk(tree, tree.node_around(sphere.point.map(|at| [at - reach, at + reach])), &mut sphere);
+    at_rest(tree, ceiling, column, &sphere, details)
+}
 
+/// The centre is at least a radius above its own floor. So no sphere is small enough to slip between triangles.
+#[inline(always)]
+fn lowest_centre(column: &Bracket, radius: f32) -> Result<f32, Miss> {
+    column.floor_height().map(|floor| flush(flush(floor) + radius))
+}
+
+/// A sphere that has yet to search for whatever holds it higher than its own floor does.
+#[inline(always)]
+pub(crate) fn sphere_over([x, level, z]: [f32; 3], column: &Bracket, radius: f32) -> Resting {
+    let lowest = lowest_centre(column, radius).unwrap_or(-NOWHERE);
+    let best = Found { key: 0.0 - lowest, triangle: 0, ..Found::NOTHING };
+    Resting { point: [flush(x), flush(z)], radius, limit: flush(level).max(lowest), best }
+}
+
+/// Where such a sphere rests, once it has searched.
+#[inline(always)]
+pub(crate) fn at_rest(
+    tree: &impl Tree,
+    [x, _, z]: [f32; 3],
+    column: &Bracket,
+    sphere: &Resting,
+    details: bool,
+) -> Contact {
+    let lowest = lowest_centre(column, sphere.radius);
     match lowest {
-        _ if sphere.best.key < best.key => {
+        _ if sphere.best.key < 0.0 - lowest.unwrap_or(-NOWHERE) => {
             let (height, triangle) =
                 (Height::from_bits((0.0 - sphere.best.key).to_bits()), sphere.best.triangle);
-            let rest = details.then(|| rest_on_triangle(&sphere, tree.corners(sphere.best)));
+            let rest = details.then(|| rest_on_triangle(sphere, tree.corners(sphere.best)));
             let [normal, weights] = rest.map(|rest| [rest.normal.unit().0, rest.weights]).unwrap_or_default();
             Contact { height, normal, weights, triangle }
         }

@@ -1,7 +1,7 @@
 //! The height of a heightfield under a point. `cpu/one_height.rs` gets the same bits for one point, in integers.
 
 use super::arithmetic::flush;
-use super::lanes::{Ints, Lanes, Mask, Squares, prefetch};
+use super::lanes::{Ints, Lanes, Mask, Records, Squares, prefetch};
 use super::triangle::interpolate;
 use crate::ground::{Axis, CellFlags, Coding, Heightfield, ROUNDER};
 use crate::query::Miss;
@@ -179,6 +179,32 @@ fn decode<L: Lanes>(grid: Grid, stored: L::Int) -> L {
 pub(crate) fn heights_of<L: Lanes>(grid: Grid, [i, j]: [L; 2]) -> [L; 4] {
     let [a, b, c, d] = address(grid, Place { i, j, u: i, v: j }).load();
     [decode(grid, a), decode(grid, b), decode(grid, c), decode(grid, d)]
+}
+
+/// The four rows of four samples around a cell that is not at the rim.
+#[inline(always)]
+pub(crate) fn block_around<L: Lanes>(grid: Grid, [i, j]: [L; 2]) -> [[L; 4]; 4] {
+    let (one, mut block) = (L::splat(1.0), [[i; 4]; 4]);
+    if grid.coding.is_some() {
+        for (row, j) in [(0, j - one), (2, j + one)] {
+            for (column, i) in [(0, i - one), (2, i + one)] {
+                [
+                    block[row][column],
+                    block[row][column + 1],
+                    block[row + 1][column],
+                    block[row + 1][column + 1],
+                ] = heights_of(grid, [i, j]);
+            }
+        }
+        return block;
+    }
+    let (words, first) =
+        (bytemuck::must_cast_slice(&grid.field.samples.words), sample_index(grid, i - one, j - one));
+    for (k, row) in (0..).zip(&mut block) {
+        *row = Records::<L, 4>::new(words, first + L::Int::splat(k * (grid.field.axes[0].cells + 1)))
+            .quads::<0>();
+    }
+    block
 }
 
 #[inline(always)]

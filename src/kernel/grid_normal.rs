@@ -1,17 +1,21 @@
 //! Face and smooth normals of a heightfield.
 
 use super::arithmetic::{divide, flush};
-use super::grid::{self, Cell, Facet, Grid, corners, grid_line, weights};
-use super::lanes::Lanes;
+use super::grid::{self, Cell, Facet, Grid, Place, corners, grid_line, weights};
+use super::lanes::{Lanes, Mask};
 use super::triangle::interpolate;
+use super::vector::{Vector, each_axis};
+use crate::ground::Axis;
 use crate::query::Normals;
 
 #[inline(always)]
 pub(crate) fn normal<L: Lanes>(grid: Grid, facet: Facet<L>, kind: Normals) -> [L; 3] {
-    let face = face_slope(grid, facet);
     let [x, z] = match kind {
-        Normals::Face => face,
-        Normals::Smooth => smooth_slope(grid, facet, face),
+        Normals::Face => face_slope(grid, facet),
+        Normals::Smooth => match inland_slope(grid, facet) {
+            Some(slope) => slope,
+            None => smooth_slope(grid, facet, face_slope(grid, facet)),
+        },
     };
     let (zero, one) = (L::splat(0.0), L::splat(1.0));
     let length = ((x * x + z * z) + one).sqrt();
@@ -46,6 +50,46 @@ fn smooth_slope<L: Lanes>(grid: Grid, facet: Facet<L>, face: [L; 2]) -> [L; 2] {
         slope[axis] = flush(interpolate(weights(facet), slopes));
     }
     slope
+}
+
+/// The same from four loads, if every lane's cell has all its neighbours. The shaders have no need of it.
+#[inline(always)]
+fn inland_slope<L: Lanes>(grid: Grid, facet: Facet<L>) -> Option<[L; 2]> {
+    let ([along_x, along_z], Place { i, j, .. }, one) = (&grid.field.axes, facet.place, L::splat(1.0));
+    let is_at_rim = i.min(j).lt(one)
+        | L::splat(along_x.cells as f32).le(i + one)
+        | L::splat(along_z.cells as f32).le(j + one);
+    if is_at_rim.any() {
+        return None;
+    }
+    // The cell's corners are the middle four.
+    let [before, near, far, beyond] = grid::block_around(grid, [i, j]);
+    let rises = [
+        corners(facet, [near[2] - near[0], near[3] - near[1], far[2] - far[0], far[3] - far[1]]),
+        corners(facet, [far[1] - before[1], far[2] - before[2], beyond[1] - near[1], beyond[2] - near[2]]),
+    ];
+    let Vector([a, b, c]) = each_axis!(k => rises[0][k] + rises[1][k]);
+    if (a + b + c).is_nan().any() {
+        return None;
+    }
+    let ([left, right], [front, back]) = (runs(along_x, i), runs(along_z, j));
+    let (mut slope, runs) =
+        ([one; 2], [corners(facet, [left, right, left, right]), corners(facet, [front, front, back, back])]);
+    for axis in 0..2 {
+        slope[axis] =
+            flush(interpolate(weights(facet), each_axis!(k => divide(rises[axis][k], runs[axis][k])).0));
+    }
+    Some(slope)
+}
+
+/// From neighbour to neighbour of each of a cell's two lines.
+#[inline(always)]
+fn runs<L: Lanes>(axis: &Axis, cell: L) -> [L; 2] {
+    let [one, two] = [L::splat(1.0), L::splat(2.0)];
+    [
+        grid_line(axis, cell + one) - grid_line(axis, cell - one),
+        grid_line(axis, cell + two) - grid_line(axis, cell),
+    ]
 }
 
 /// The slope between a sample's two neighbours along one axis. The sample stands in for one that is missing, and

@@ -2,7 +2,6 @@
 
 use std::sync::OnceLock;
 
-use super::arithmetic::half_to_the;
 use super::grid::{self, Facet, Grid, Place};
 use super::grid_normal;
 use super::lanes::{Ints, Isa, Kernel, Lanes, prefetch};
@@ -54,7 +53,7 @@ impl Tree for GridTree<'_> {
     const TURNING: f32 = 0.0;
 
     inline! {
-        fn greatest_rise(&self) -> f32 { self.pyramid().heights[1] - self.pyramid().heights[0] }
+        fn grain(&self) -> f32 { self.grid.field.axes[0].spacing.min(self.grid.field.axes[1].spacing) }
         fn isa(&self) -> Isa { self.isa }
         fn root(&self) -> Node { Node { level: self.pyramid().tiers.len() as u32, place: [0, 0] } }
     }
@@ -72,15 +71,6 @@ impl Tree for GridTree<'_> {
     fn bounds(&self) -> [Vector<f32>; 2] {
         let ([x, z], [low, high]) = (&self.grid.field.axes, self.pyramid().heights);
         [Vector([x.origin, low, z.origin]), Vector([x.end, high, z.end])]
-    }
-
-    #[inline(always)]
-    fn common_margin(&self, start: [f32; 3]) -> Option<f32> {
-        let ([x, z], start, [low, high]) = (&self.grid.field.axes, Vector(start), self.bounds());
-        let reach =
-            each_axis!(k => Lanes::max(start.0[k] - low.0[k], high.0[k] - start.0[k])).largest_magnitude();
-        let margin = reach * half_to_the(16) + start.largest_magnitude() * half_to_the(21);
-        (8.0 * margin < x.spacing.min(z.spacing)).then_some(margin)
     }
 
     #[inline(always)]

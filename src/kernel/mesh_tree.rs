@@ -1,44 +1,56 @@
-//! A mesh and its hierarchy as a [`Tree`], and the height of a mesh under a point.
-
-use std::sync::OnceLock;
+//! A mesh and its hierarchy as a [`Tree`].
 
 use super::arithmetic::flush;
-use super::cover::{Cover, cover, cover_weights, weighted};
-use super::lanes::{Isa, Lanes, Mask, prefetch};
-use super::search::{Boxes, Bracket, Found, Node, Search, Strip, Tree, Triangles, lanes_of, walk};
+use super::column::{Column, cover_from_above};
+use super::cover::cover_weights;
+use super::lanes::{Ints, Isa, Lanes, Records, prefetch};
+use super::search::{Boxes, Bracket, Found, Node, Strip, Tree, Triangles};
 use super::vector::{Vector, area_normal, each_axis};
-use crate::base::TINY;
 use crate::ground::TriMesh;
-use crate::index::{Bvh, FAN, Row, rings};
+use crate::index::{Branch, Bvh, Child, FAN, MeshIndex, Row, Triangle};
 use crate::query::Normals;
 
 /// The most triangles around a vertex that a smooth normal takes in.
 pub(crate) const LONGEST_RING: usize = 1024;
 
+const WORDS: usize = size_of::<Triangle>() / 4;
+
+/// A hot loop takes a copy, and then need not read its pointers again after every store.
+#[derive(Clone, Copy)]
 pub(crate) struct MeshTree<'a> {
     pub mesh: &'a TriMesh,
-    pub bvh: &'a Bvh,
-    /// Built when a smooth normal is first asked for.
-    pub rings: &'a OnceLock<Vec<u32>>,
+    pub index: &'a MeshIndex,
     pub isa: Isa,
+    branches: &'a [Branch],
+    triangles: &'a [Triangle],
 }
 
 impl<'a> MeshTree<'a> {
+    inline! {
+        pub fn new(mesh: &'a TriMesh, index: &'a MeshIndex, isa: Isa) -> Self { Self { mesh, index, isa, branches: &index.bvh.branches, triangles: &index.bvh.triangles } }
+        pub fn bvh(&self) -> &'a Bvh { &self.index.bvh }
+        pub fn outgrows_cache(&self) -> bool { size_of_val(self.triangles) > 4 << 20 }
+        pub fn branch(&self, number: usize) -> &'a Branch { &self.branches[number] }
+    }
+
     pub fn rings(&self) -> &'a [u32] {
-        self.rings.get_or_init(|| rings(self.mesh, self.bvh))
+        self.index.rings(self.mesh)
     }
 
-    #[inline(always)]
-    fn branch(&self, node: Node) -> usize {
-        (self.bvh.starts[node.level as usize - 1] + node.place[0]) as usize
+    inline! {
+        pub fn prefetch_branch(&self, branch: Child) { prefetch(self.branches, branch.place(), 1) }
+        pub fn prefetch_leaf(&self, leaf: Child) { prefetch(self.triangles, leaf.place(), FAN + 1) }
+        pub fn prefetch_slot(&self, slot: u32) { prefetch(self.triangles, slot as usize, 1); prefetch(self.triangles, slot as usize + 1, 1) }
     }
 
+    /// The corners and indices of the triangles in any slots.
     #[inline(always)]
-    pub fn prefetch(&self, node: Node) {
-        match node.level {
-            0 => prefetch(&self.bvh.leaves, node.place[0] as usize, 1),
-            _ => prefetch(&self.bvh.branches, self.branch(node), 1),
-        }
+    pub fn gather<L: Lanes>(&self, slots: L::Int) -> ([Vector<L>; 3], L::Int) {
+        let records = Records::<L, WORDS>::new(
+            bytemuck::must_cast_slice(self.triangles),
+            slots * L::Int::splat(WORDS as u32),
+        );
+        unpacked([records.quads::<0>(), records.quads::<4>(), records.quads::<6>()])
     }
 
     /// The mean normal, by area, of the triangles around a corner that face up or down as its own does.
@@ -46,8 +58,7 @@ impl<'a> MeshTree<'a> {
         let rings = self.rings();
         let (mut sum, mut next) = (Vector([0.0; 3]), corner);
         for _ in 0..LONGEST_RING {
-            let slot = next / 3;
-            let normal = area_normal(self.triangles([(slot / FAN) as u32, 0], slot % FAN).corners);
+            let normal = area_normal(self.triangles[next / 3].corners().map(Vector));
             if normal.0[1] != 0.0 && own.0[1] != 0.0 && (normal.0[1] > 0.0) == (own.0[1] > 0.0) {
                 sum = sum + normal;
             }
@@ -65,22 +76,23 @@ impl Tree for MeshTree<'_> {
 
     inline! {
         fn isa(&self) -> Isa { self.isa }
-        fn bounds(&self) -> [Vector<f32>; 2] { self.bvh.bounds.map(Vector) }
-        fn root(&self) -> Node { Node { level: self.bvh.starts.len() as u32, place: [0, 0] } }
+        fn bounds(&self) -> [Vector<f32>; 2] { self.bvh().bounds.map(Vector) }
+        fn root(&self) -> Node { node_of(Child::ROOT) }
+        fn grain(&self) -> f32 { self.index.grain }
+        fn slots_in(&self, leaf: [u32; 2]) -> usize { leaf[1] as usize }
     }
 
     #[inline(always)]
     fn child(&self, node: Node, child: u32) -> Node {
-        Node { level: node.level - 1, place: [node.place[0] * FAN as u32 + child, 0] }
+        node_of(self.branch(node.place[0] as usize).children[child as usize % FAN])
     }
 
     #[inline(always)]
     fn boxes<L: Lanes>(&self, node: Node, first: usize) -> Boxes<L> {
-        let branch = self.branch(node);
-        let ends = &self.bvh.branches[branch].0;
+        let branch @ Branch { ends, .. } = self.branch(node.place[0] as usize);
         let (low, high) =
             (each_axis!(k => load(&ends[k][0], first)).0, each_axis!(k => load(&ends[k][1], first)).0);
-        let Some(slab) = self.bvh.slabs.of(branch) else { return Boxes { low, high, slab: None } };
+        let Some(slab) = self.bvh().slab_of(branch) else { return Boxes { low, high, slab: None } };
         let strip = Strip {
             normal: [load(&slab.normal[0], first), load(&slab.normal[1], first)],
             low: load(&slab.range[0], first),
@@ -90,18 +102,21 @@ impl Tree for MeshTree<'_> {
     }
 
     #[inline(always)]
-    fn triangles<L: Lanes>(&self, leaf: [u32; 2], first: usize) -> Triangles<L> {
-        let stored = &self.bvh.leaves[leaf[0] as usize];
-        let corners = each_axis!(corner => each_axis!(k => load(&stored.corners[corner][k], first))).0;
-        let indices = load::<L>(bytemuck::must_cast_ref(&stored.triangles), first).to_bits();
-        Triangles { corners, indices, is_solid: L::Mask::splat(true), leaf, first }
+    fn triangles<L: Lanes>(&self, leaf @ [start, count]: [u32; 2], first: usize) -> Triangles<L> {
+        let words: &[f32] = bytemuck::must_cast_slice(&self.triangles[start as usize + first..][..L::WIDTH]);
+        let quad = |lane: usize, at: usize| words[WORDS * lane + at..].as_chunks().0[0];
+        let (corners, indices) = unpacked([
+            L::load_quads(|lane| quad(lane, 0)),
+            L::load_quads(|lane| quad(lane, 4)),
+            L::load_quads(|lane| quad(lane, 6)),
+        ]);
+        let is_solid = L::has(L::lane_numbers() + L::Int::splat((first as u32).wrapping_sub(count)), 1 << 31);
+        Triangles { corners, indices, is_solid, leaf, first }
     }
 
     #[inline]
     fn bracket(&self, position: [f32; 3]) -> Bracket {
-        let mut column = Column::new(position);
-        walk(self, self.root(), &mut column);
-        column.bracket
+        Column::new(position).search(self)
     }
 
     fn surface(&self, floor: Found, point: [f32; 2], kind: Normals) -> [[f32; 3]; 2] {
@@ -111,7 +126,7 @@ impl Tree for MeshTree<'_> {
         let own = area_normal(corners);
         let mut blended = Vector([0.0; 3]);
         if kind == Normals::Smooth {
-            let first_corner = 3 * (floor.leaf[0] as usize * FAN + floor.slot);
+            let first_corner = 3 * (floor.leaf[0] as usize + floor.slot);
             for (k, weight) in weights.into_iter().enumerate() {
                 blended = blended + self.vertex_normal(first_corner + k, own) * weight;
             }
@@ -125,71 +140,21 @@ fn load<L: Lanes>(row: &Row, first: usize) -> L {
     L::load(&row[first..])
 }
 
+/// A leaf's place is its first slot and its length.
 #[inline(always)]
-fn cover_from_above<L: Lanes>(corners: [Vector<L>; 3], [x, z]: [L; 2]) -> Option<Cover<L>> {
-    cover(each_axis!(k => [flush(corners[k].0[0] - x), flush(corners[k].0[2] - z)]).0)
+pub(crate) fn node_of(child: Child) -> Node {
+    Node { level: (!child.is_leaf()).into(), place: [child.place() as u32, child.count() as u32] }
 }
 
-/// Which triangles cover their point, and how high, unless none does.
 #[inline(always)]
-pub(crate) fn height_at<L: Lanes>(corners: [Vector<L>; 3], point: [L; 2]) -> Option<(L::Mask, L)> {
-    let cover = cover_from_above(corners, point)?;
-    Some((cover.is_covered, weighted(cover_weights(&cover), each_axis!(k => corners[k].0[1]).0)))
+pub(crate) fn found_in(slot: u32, key: f32, triangle: u32) -> Found {
+    Found { key, triangle, leaf: [slot, 1], slot: 0 }
 }
 
-/// The search along the vertical through a position.
-#[derive(Clone, Copy)]
-pub(crate) struct Column {
-    pub point: [f32; 2],
-    level: f32,
-    pub bracket: Bracket,
-}
-
-impl Column {
-    #[inline(always)]
-    pub fn new([x, y, z]: [f32; 3]) -> Self {
-        Self { point: [flush(x), flush(z)], level: y, bracket: Bracket::OPEN }
-    }
-
-    /// A difference under 2⁻⁶⁰ is flushed, so such a point counts as inside.
-    #[inline(always)]
-    pub fn is_over<L: Lanes>(&self, Boxes { low, high, .. }: &Boxes<L>) -> L::Mask {
-        let (x, z) = (L::splat(self.point[0]), L::splat(self.point[1]));
-        (low[0] - x).max(x - high[0]).max((low[2] - z).max(z - high[2])).le(L::splat(TINY))
-    }
-
-    /// The key is the height.
-    #[inline(always)]
-    pub fn offer(&mut self, found: Found) {
-        match found.key <= self.level {
-            true => self.bracket.floor.take(Found { key: 0.0 - found.key, ..found }),
-            false => self.bracket.roof.take(found),
-        };
-    }
-}
-
-impl Search for Column {
-    #[inline(always)]
-    fn enter<L: Lanes>(&self, boxes: &Boxes<L>) -> (L::Mask, L) {
-        let mut is_entered =
-            self.is_over(boxes) & boxes.low[1].le(boxes.high[1].min(L::splat(self.bracket.roof.key)));
-        if let Some(Strip { normal, low, high }) = boxes.slab {
-            let across = normal[0] * L::splat(self.point[0]) + normal[1] * L::splat(self.point[1]);
-            is_entered = is_entered & low.le(across) & across.le(high);
-        }
-        (is_entered, L::splat(0.0) - boxes.high[1])
-    }
-
-    #[inline(always)]
-    fn visit<L: Lanes>(&mut self, triangles: &Triangles<L>) {
-        if let Some((is_covered, height)) =
-            height_at(triangles.corners, [L::splat(self.point[0]), L::splat(self.point[1])])
-        {
-            for lane in lanes_of::<L>(is_covered) {
-                self.offer(triangles.found(lane, height));
-            }
-        }
-    }
-
-    inline! { fn bound(&self) -> f32 { self.bracket.floor.key } }
+/// The corners and the index of a triangle, from its words 0 to 3, 4 to 7 and 6 to 9.
+#[inline(always)]
+fn unpacked<L: Lanes>(
+    [[ax, az, bx, bz], [cx, cz, ay, by], [_, _, cy, index]]: [[L; 4]; 3],
+) -> ([Vector<L>; 3], L::Int) {
+    ([Vector([ax, ay, az]), Vector([bx, by, bz]), Vector([cx, cy, cz])], index.to_bits())
 }

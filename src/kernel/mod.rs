@@ -1,17 +1,14 @@
-//! The f32 algorithms. Each file has a twin of the same name in `shaders/lib`, with the same order of operations.
+//! The f32 algorithms. Nearly every file has a twin of its name in `shaders/lib`, with the same order of operations.
 //! Where a twin returns early, this side carries a mask.
-
-/// Marks short methods `#[inline(always)]`.
-macro_rules! inline {
-    ($($method:item)+) => {$(#[inline(always)] $method)+};
-}
 
 pub(crate) mod arithmetic;
 pub(crate) mod bearing;
+pub(crate) mod bins;
 pub(crate) mod carry;
 pub(crate) mod cast;
 pub(crate) mod casting;
 pub(crate) mod collide;
+pub(crate) mod column;
 pub(crate) mod cover;
 pub(crate) mod drop;
 pub(crate) mod glide;
@@ -25,7 +22,7 @@ mod meet;
 pub(crate) mod mesh_tree;
 pub(crate) mod ray;
 mod response;
-mod rest;
+pub(crate) mod rest;
 pub(crate) mod search;
 pub(crate) mod step;
 pub(crate) mod subdivide;

@@ -43,7 +43,7 @@ impl<L: Lanes> Line<L> {
 
     /// The same vector with the axis first along which the line runs fastest.
     #[inline(always)]
-    fn rotated(&self, vector: Vector<L>) -> [L; 3] {
+    pub fn rotated(&self, vector: Vector<L>) -> [L; 3] {
         let ([x, y, z], from) = (self.heading.abs().0, vector.0);
         let (x_is_major, z_beats_y) = (y.max(z).le(x), y.lt(z));
         each_axis!(k => L::select(x_is_major, from[k], L::select(z_beats_y, from[(k + 2) % 3], from[(k + 1) % 3]))).0

@@ -11,11 +11,12 @@ use crate::base::TINY;
 const WALL: f32 = half_to_the(10);
 
 /// A sphere that is let down along a vertical.
-pub(crate) struct Resting {
-    pub point: [f32; 2],
-    pub radius: f32,
+#[derive(Clone, Copy)]
+pub(crate) struct Resting<L = f32> {
+    pub point: [L; 2],
+    pub radius: L,
     /// Higher contacts do not count.
-    pub limit: f32,
+    pub limit: L,
     /// Its key is minus the centre's height.
     pub best: Found,
 }
@@ -31,8 +32,8 @@ pub(crate) struct Rest<L> {
 }
 
 #[inline(always)]
-pub(crate) fn rest_on_triangle<L: Lanes>(sphere: &Resting, corners: [Vector<L>; 3]) -> Rest<L> {
-    let (centre, radius) = (Vector::splat([sphere.point[0], 0.0, sphere.point[1]]), L::splat(sphere.radius));
+pub(crate) fn rest_on_triangle<L: Lanes>(sphere: &Resting<L>, corners: [Vector<L>; 3]) -> Rest<L> {
+    let (centre, radius) = (Vector([sphere.point[0], L::splat(0.0), sphere.point[1]]), sphere.radius);
     let ([a, b, c], normal) = (corners, area_normal(corners).rescaled().upward());
     let (unit_normal, corners) = (normal.unit(), [a - centre, b - centre, c - centre]);
     let mut rest = rest_on_face(corners, normal, unit_normal, radius);
@@ -41,7 +42,7 @@ pub(crate) fn rest_on_triangle<L: Lanes>(sphere: &Resting, corners: [Vector<L>; 
     }
     // A wall counts whole or not at all, lest the sphere climb its diagonal.
     let top = L::select(unit_normal.0[1].lt(L::splat(WALL)), a.max(b).max(c).0[1], rest.contact_height);
-    reached(top.le(L::splat(sphere.limit)), rest)
+    reached(top.le(sphere.limit), rest)
 }
 
 #[inline(always)]
@@ -139,7 +140,14 @@ impl Search for Resting {
 
     #[inline(always)]
     fn visit<L: Lanes>(&mut self, triangles: &Triangles<L>) {
-        let key = L::splat(0.0) - rest_on_triangle(self, triangles.corners).height;
+        let Self { point: [x, z], radius, limit, best } = *self;
+        let sphere = Resting {
+            point: [L::splat(x), L::splat(z)],
+            radius: L::splat(radius),
+            limit: L::splat(limit),
+            best,
+        };
+        let key = L::splat(0.0) - rest_on_triangle(&sphere, triangles.corners).height;
         for lane in lanes_of::<L>(key.lt(L::splat(NOWHERE)) & triangles.is_solid) {
             self.best.take(triangles.found(lane, key));
         }

@@ -3,15 +3,16 @@
 //! A search looks for the triangle with the least key, and among equals for the lowest index. Its test of boxes only
 //! has to be generous: how it rounds, and the order of the walk, cannot change the answer.
 
+use super::arithmetic::half_to_the;
 use super::lanes::{Ints, Isa, Kernel, Lanes, Mask};
-use super::vector::Vector;
+use super::vector::{Vector, each_axis};
 use crate::index::{FAN, MAX_DEPTH};
 use crate::query::{Miss, Normals};
 
 /// The key of no triangle.
 pub(crate) const NOWHERE: f32 = f32::MAX;
 
-/// Leaves are level 0.
+/// Leaves are level 0. All the branches of a mesh are level 1.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Node {
     pub level: u32,
@@ -70,6 +71,8 @@ pub(crate) trait Tree: Sync {
     fn root(&self) -> Node;
     /// The low and the high corner of a box around all of it.
     fn bounds(&self) -> [Vector<f32>; 2];
+    /// The length of a usual triangle.
+    fn grain(&self) -> f32;
     fn child(&self, node: Node, child: u32) -> Node;
     fn boxes<L: Lanes>(&self, node: Node, first: usize) -> Boxes<L>;
     fn triangles<L: Lanes>(&self, leaf: [u32; 2], first: usize) -> Triangles<L>;
@@ -78,16 +81,28 @@ pub(crate) trait Tree: Sync {
     /// The weights and the upward normal at a point of the floor that `bracket` found.
     fn surface(&self, floor: Found, point: [f32; 2], kind: Normals) -> [[f32; 3]; 2];
 
-    /// A margin that would do for every box on a line from `start`, if there is one so small that it costs nothing.
+    /// How many of a leaf's slots may be solid.
     #[inline(always)]
-    fn common_margin(&self, _start: [f32; 3]) -> Option<f32> {
-        None
+    fn slots_in(&self, _leaf: [u32; 2]) -> usize {
+        FAN
+    }
+
+    /// A margin that would do for every box on a line from `start`, and whether it is so small that it costs nothing.
+    #[inline(always)]
+    fn common_margin<L: Lanes>(&self, start: Vector<L>) -> (L, L::Mask) {
+        let [low, high] = self.bounds();
+        let reach = each_axis!(k => (start.0[k] - L::splat(low.0[k])).max(L::splat(high.0[k]) - start.0[k]))
+            .largest_magnitude();
+        let margin =
+            reach * L::splat(half_to_the(16)) + start.largest_magnitude() * L::splat(half_to_the(21));
+        (margin, (margin * L::splat(8.0)).lt(L::splat(self.grain())))
     }
 
     /// No triangle rises more.
     #[inline(always)]
     fn greatest_rise(&self) -> f32 {
-        4.0 * crate::base::MAX_MAGNITUDE
+        let [low, high] = self.bounds();
+        high.0[1] - low.0[1]
     }
 
     /// Asks the cache for what lies under a node, where that is little.
@@ -208,35 +223,35 @@ impl<T: Tree, S: Search> Kernel for Walk<'_, T, S> {
         let Self { tree, top: mut node, search } = self;
         // For each level on the way down: the node, its children's keys, and those not yet visited.
         let mut trail = [(Node::default(), [0.0; FAN], 0); MAX_DEPTH + 1];
-        let top = node.level as usize;
+        let mut depth = 0;
         loop {
-            let (mut level, mut keys, mut waiting) = (node.level as usize, [0.0; FAN], 0);
+            let (mut keys, mut waiting) = ([0.0; FAN], 0);
             tree.prefetch_under(node);
             for first in (0..FAN).step_by(L::WIDTH) {
-                if level == 0 {
-                    search.visit(&tree.triangles::<L>(node.place, first));
-                } else {
+                if node.level > 0 {
                     let (is_entered, key) = search.enter(&tree.boxes::<L>(node, first));
                     key.store(&mut keys[first..]);
                     waiting |= is_entered.bits() << first;
+                } else if first < tree.slots_in(node.place) {
+                    search.visit(&tree.triangles::<L>(node.place, first));
                 }
             }
-            trail[level] = (node, keys, waiting);
+            trail[depth] = (node, keys, waiting);
 
             let next = loop {
-                let (parent, keys, waiting) = &mut trail[level];
+                let (parent, keys, waiting) = &mut trail[depth];
                 match nearest(keys, *waiting) {
                     Some(child) if keys[child] <= search.bound() => {
                         *waiting &= !(1 << child);
                         break Some(tree.child(*parent, child as u32));
                     }
-                    _ if level == top => break None,
-                    _ => level += 1,
+                    _ if depth == 0 => break None,
+                    _ => depth -= 1,
                 }
             };
             search.catch_up::<L>(next.is_none());
             let Some(next) = next else { return };
-            node = next;
+            (node, depth) = (next, depth + 1);
         }
     }
 }

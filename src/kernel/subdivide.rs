@@ -2,11 +2,13 @@
 //!
 //! The rules are written as means of means, so that a coordinate that is constant comes back exact.
 
-use super::lanes::{Point, Points};
+use super::arithmetic::flush;
+use super::lanes::{Ints, Lanes, Point, Points};
+use super::vector::{Vector, each_axis};
 use crate::ground::cage::Term;
 
 /// A point and its eight neighbours, row by row.
-pub(crate) type Window = [[Point; 3]; 3];
+pub(crate) type Window<P> = [[P; 3]; 3];
 
 #[inline(always)]
 pub(crate) fn middle<P: Points>(a: P, b: P) -> P {
@@ -55,7 +57,7 @@ pub(crate) fn stencil_point(stencil: &[Term], points: &[[f32; 3]]) -> Point {
 
 /// With `is_sharp`, a crease runs along the middle row.
 #[inline(always)]
-pub(crate) fn limit_point([above, [left, centre, right], below]: Window, is_sharp: bool) -> Point {
+pub(crate) fn limit_point<P: Points>([above, [left, centre, right], below]: Window<P>, is_sharp: bool) -> P {
     if is_sharp {
         return centre + (middle(left, right) - centre) * (1.0 / 3.0);
     }
@@ -66,28 +68,29 @@ pub(crate) fn limit_point([above, [left, centre, right], below]: Window, is_shar
 
 /// With `is_boundary`, the first row repeats the middle one.
 #[inline(always)]
-pub(crate) fn limit_normal([above, row, below]: Window, is_boundary: bool) -> [f32; 3] {
+pub(crate) fn limit_tangents<P: Points>([above, row, below]: Window<P>, is_boundary: bool) -> [P; 2] {
     let mut along = row[2] - row[0];
     if !is_boundary {
         along = along * 4.0 + ((above[2] - above[0]) + (below[2] - below[0]));
     }
     let across = (below[1] - above[1]) * 4.0 + ((below[0] - above[0]) + (below[2] - above[2]));
-    unit_normal(along, across)
+    [along, across]
 }
 
 /// Zero where the tangents span no plane.
 #[inline(always)]
-pub(crate) fn unit_normal(along: Point, across: Point) -> [f32; 3] {
-    let (a, b) = (rescale(along), rescale(across));
-    let normal = rescale((a * b.yzx() - a.yzx() * b).yzx());
-    let [x, y, z] = (normal * normal).to_array();
-    (normal / ((x + y) + z).max(1.0).sqrt()).flush().to_array()
+pub(crate) fn unit_normal<L: Lanes>(along: [L; 3], across: [L; 3]) -> [L; 3] {
+    let (a, b) = (rescale(Vector(along)).0, rescale(Vector(across)).0);
+    let Vector(normal @ [x, y, z]) =
+        rescale(each_axis!(k => a[(k + 1) % 3] * b[(k + 2) % 3] - a[(k + 2) % 3] * b[(k + 1) % 3]));
+    let length = ((x * x + y * y) + z * z).max(L::splat(1.0)).sqrt();
+    each_axis!(k => flush(normal[k] / length)).0
 }
 
 /// Scales by a power of two until the largest component is in 1..2, so that products neither overflow nor vanish.
 #[inline(always)]
-fn rescale(direction: Point) -> Point {
-    let direction = direction.flush();
-    let exponent = direction.largest_magnitude().to_bits() >> 23;
-    (direction * f32::from_bits((254 - exponent) << 23)).flush()
+fn rescale<L: Lanes>(direction: Vector<L>) -> Vector<L> {
+    let direction = direction.flushed();
+    let exponent = direction.largest_magnitude().to_bits() & L::Int::splat(f32::INFINITY.to_bits());
+    direction * L::from_bits(L::Int::splat(254 << 23) - exponent)
 }

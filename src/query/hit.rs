@@ -77,7 +77,7 @@ impl fmt::Debug for Contact {
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Hit {
-    point: [f32; 3],
+    pub(crate) point: [f32; 3],
     t: f32,
     normal: [f32; 3],
     triangle: u32,
@@ -128,7 +128,7 @@ impl Hit {
 
 impl NoHit {
     /// A quiet NaN with this reason as its payload.
-    const fn bits(self) -> u32 {
+    pub(crate) const fn bits(self) -> u32 {
         0x7fc0_0000 | self as u32
     }
 }

@@ -77,7 +77,7 @@ impl Terrain {
         let ground: Ground = ground.into();
         let (placed, motion, residence) = (ground.placed(), Mutex::default(), Residence::default());
         Self {
-            scene: Scene::new(ground).into(),
+            scene: Scene::new(ground, backend.cpu.threaded).into(),
             placed,
             motion,
             backend: Backend::cpu(),

@@ -157,7 +157,7 @@ impl Terrain {
                 self.backend.cpu.single_threaded().refine(plan, positions, false, levels);
                 &levels.positions
             });
-            scene.move_vertices(positions.iter().map(|position| position.map(flush)));
+            scene.move_vertices(positions);
             scene
         })
     }

@@ -10,7 +10,7 @@ const SIDE: u32 = 17;
 pub(crate) fn queries(is_mesh: bool, with_spheres: bool, count: usize) -> (Scene, Vec<Segment>) {
     let made = awkward_case(count).and_then(|(field, points)| {
         let segments = awkward_segments(&field, &points, with_spheres);
-        Ok((Scene::new(if is_mesh { field.to_mesh()?.into() } else { field.into() }), segments))
+        Ok((Scene::new(if is_mesh { field.to_mesh()?.into() } else { field.into() }, false), segments))
     });
     made.expect("the field is fixed, and valid")
 }
@@ -21,7 +21,11 @@ pub(crate) fn moved(scene: &Scene) -> Scene {
     match &scene.ground {
         Ground::Mesh(mesh) => {
             moved.move_vertices(
-                mesh.vertices().iter().map(|&[x, y, z]| [x + 0.05, flush(y + 0.1 * x), z - 0.01 * x]),
+                &mesh
+                    .vertices()
+                    .iter()
+                    .map(|&[x, y, z]| [x + 0.05, y + 0.1 * x, z - 0.01 * x])
+                    .collect::<Vec<_>>(),
             );
         }
         Ground::Grid(field) => {

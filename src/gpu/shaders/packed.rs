@@ -67,17 +67,14 @@ impl<'a> Packed<'a> {
     }
 
     fn add_mesh(&mut self, tree: &MeshTree<'a>, with_rings: bool) {
-        let bvh = tree.bvh;
+        let bvh = tree.index.pinned();
         self.header[KIND_AT] = 1;
-        self.header[0] = bvh.starts.len() as u32;
-        self.header[5..][..bvh.starts.len()].copy_from_slice(&bvh.starts);
-        self.header[16] = tree.mesh.triangles().len() as u32;
+        self.header[0] = tree.mesh.triangles().len() as u32;
         self.append(must_cast_slice(&bvh.branches));
-        self.header[1] = self.append(must_cast_slice(&bvh.leaves));
-        self.header[2] = self.append(&bvh.slabs.numbers);
-        self.header[3] = self.append(must_cast_slice(&bvh.slabs.slabs));
+        self.header[1] = self.append(must_cast_slice(bvh.slots()));
+        self.header[2] = self.append(must_cast_slice(&bvh.slabs));
         if with_rings {
-            self.header[4] = self.append(tree.rings());
+            self.header[3] = self.append(tree.rings());
         }
     }
 

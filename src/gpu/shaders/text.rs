@@ -31,14 +31,15 @@ const GRID: Kind = Kind {
     tree: library!("triangle", "grid", "grid_normal", "grid_tree"),
     particles: library!("headroom", "glide", "grid_particles"),
 };
-const MESH: Kind = Kind { name: "mesh", tree: library!("mesh_tree"), particles: library!("mesh_particles") };
+const MESH: Kind = Kind { name: "mesh", tree: library!("mesh_tree", "column"), particles: library!("mesh_particles") };
 
 /// What the queries ask of any ground, as the `Tree` trait does of the kernels' own.
-const TREE: [&str; 9] = [
+const TREE: [&str; 10] = [
     "read_header()",
     "tree_root() -> TgNode",
     "child(node: TgNode, child: u32) -> TgNode",
     "parent(node: TgNode) -> TgNode",
+    "occupied(node: TgNode) -> u32",
     "boxes(node: TgNode, child: u32) -> TgBox",
     "triangles(leaf: vec2<u32>, slot: u32) -> TgTriangle",
     "nth_triangle(number: u32) -> TgTriangle",

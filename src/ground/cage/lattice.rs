@@ -170,6 +170,12 @@ impl Line {
         self.origin.wrapping_add(self.stride.wrapping_mul(along))
     }
 
+    /// Whether its inner points follow each other.
+    #[inline(always)]
+    pub fn is_run(self) -> bool {
+        self.stride == 1
+    }
+
     #[inline(always)]
     fn reversed(self) -> Self {
         Self {

@@ -3,7 +3,6 @@
 //! A corner is one vertex of one face, and stands also for the edge from there to the face's next vertex. A spoke
 //! is one end of one edge, numbered `2 * edge + end`.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use super::NONE;
@@ -46,17 +45,30 @@ pub(super) struct Fan {
 
 impl Topology {
     pub fn new(vertices: usize, face_starts: Vec<u32>, vertex: Vec<u32>) -> Self {
-        let (mut numbers, mut edge) =
-            (HashMap::with_capacity(vertex.len()), Vec::with_capacity(vertex.len()));
+        let mut ends = Vec::with_capacity(vertex.len());
         for face in face_starts.windows(2).map(|range| &vertex[range[0] as usize..range[1] as usize]) {
-            for (&a, &b) in face.iter().zip(face.iter().cycle().skip(1)) {
-                // An edge from a vertex to itself is shared with nothing.
-                let key = if a == b { [edge.len() as u32, NONE] } else { [a.min(b), a.max(b)] };
-                let next = numbers.len() as u32;
-                edge.push(*numbers.entry(key).or_insert(next));
-            }
+            ends.extend(face.iter().zip(face.iter().cycle().skip(1)).map(|(&a, &b)| [a.min(b), a.max(b)]));
         }
-        Self::with_edges(vertices, face_starts, vertex, edge, numbers.len())
+        // Each corner finds the first on its edge, among those that have the same lower end.
+        let by_lower = Groups::new(vertices, &ends.iter().map(|[lower, _]| *lower).collect::<Vec<_>>());
+        let (mut edge, mut first_to) = (vec![0; vertex.len()], vec![NONE; vertices]);
+        for &corner in &by_lower.members {
+            let ([lower, higher], own) = (ends[corner as usize], &mut edge[corner as usize]);
+            let first = &mut first_to[higher as usize];
+            // An edge from a vertex to itself is shared with nothing.
+            if lower == higher || *first == NONE || ends[*first as usize][0] != lower {
+                *first = corner;
+            }
+            *own = *first;
+        }
+        // Edges are numbered as they first appear.
+        let mut edges = 0;
+        for corner in 0..edge.len() {
+            let first = edge[corner] as usize;
+            edge[corner] = if first == corner { edges } else { edge[first] };
+            edges += u32::from(first == corner);
+        }
+        Self::with_edges(vertices, face_starts, vertex, edge, edges as usize)
     }
 
     fn with_edges(

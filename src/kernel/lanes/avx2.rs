@@ -6,13 +6,13 @@ use bytemuck::must_cast;
 
 use super::{Ints, Kernel, Lanes, Mask};
 
-#[target_feature(enable = "avx2,fma")]
+#[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt")]
 pub(super) fn run(kernel: impl Kernel) {
     kernel.run::<F32x8>();
 }
 
 /// The same lanes, compiled with twice the registers and with masks.
-#[target_feature(enable = "avx2,fma,avx512f,avx512dq,avx512vl")]
+#[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512dq,avx512vl")]
 pub(super) fn run_with_avx512(kernel: impl Kernel) {
     kernel.run::<F32x8>();
 }
@@ -79,6 +79,46 @@ impl Lanes for F32x8 {
                 Self(_mm256_shuffle_ps::<0b11_00_11_01>(yz, c)),
             ]
         }
+
+        fn store_triples(triples: [Self; 3], to: &mut [[f32; 3]]) -> () {
+            let [Self(x), Self(y), Self(z)] = triples;
+            let (xy, yz, zx) = (_mm256_shuffle_ps::<EVEN>(x, y), _mm256_shuffle_ps::<ODD>(y, z), _mm256_shuffle_ps::<0b11_01_10_00>(z, x));
+            let [a, b, c]: [[__m128; 2]; 3] =
+                must_cast([_mm256_shuffle_ps::<EVEN>(xy, zx), _mm256_shuffle_ps::<0b11_01_10_00>(yz, xy), _mm256_shuffle_ps::<ODD>(zx, yz)]);
+            to.as_chunks_mut::<8>().0[0] = must_cast([a[0], b[0], c[0], a[1], b[1], c[1]]);
+        }
+
+        fn load_quads(quad: impl Fn(usize) -> [f32; 4]) -> [Self; 4] {
+            let a = _mm256_setr_m128(must_cast(quad(0)), must_cast(quad(4)));
+            let b = _mm256_setr_m128(must_cast(quad(1)), must_cast(quad(5)));
+            let c = _mm256_setr_m128(must_cast(quad(2)), must_cast(quad(6)));
+            let d = _mm256_setr_m128(must_cast(quad(3)), must_cast(quad(7)));
+            let ([x, y], [z, w]) = (
+                unzip(_mm256_shuffle_ps::<0b01_00_01_00>(a, b), _mm256_shuffle_ps::<0b01_00_01_00>(c, d)),
+                unzip(_mm256_shuffle_ps::<0b11_10_11_10>(a, b), _mm256_shuffle_ps::<0b11_10_11_10>(c, d)),
+            );
+            [x, y, z, w]
+        }
+
+        fn compress(words: U32x8, bits: u32, to: &mut [u32]) -> () {
+            let places = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(SET_BITS[bits as usize % 256]));
+            U32x8(_mm256_permutevar8x32_epi32(words.0, places)).store(to);
+        }
+
+        fn sorted(row: [u32; 8]) -> [u32; 8] {
+            const NEIGHBOURS: i32 = 0b10_11_00_01;
+            let mut row = must_cast(row);
+            row = exchange::<0xaa>(row, _mm256_shuffle_epi32::<NEIGHBOURS>(row));
+            row = exchange::<0xcc>(row, _mm256_shuffle_epi32::<0b00_01_10_11>(row));
+            row = exchange::<0xaa>(row, _mm256_shuffle_epi32::<NEIGHBOURS>(row));
+            row = exchange::<0xf0>(row, _mm256_permutevar8x32_epi32(row, must_cast([7, 6, 5, 4, 3, 2, 1, 0])));
+            row = exchange::<0xcc>(row, _mm256_shuffle_epi32::<0b01_00_11_10>(row));
+            must_cast(exchange::<0xaa>(row, _mm256_shuffle_epi32::<NEIGHBOURS>(row)))
+        }
+
+        fn picked(row: [u32; 8], places: [u32; 8]) -> [u32; 8] {
+            must_cast(_mm256_permutevar8x32_epi32(must_cast(row), must_cast(places)))
+        }
     }
 
     #[inline(always)]
@@ -98,6 +138,23 @@ fn unzip(a: __m256, b: __m256) -> [F32x8; 2] {
     // SAFETY: see the module's comment.
     unsafe { [F32x8(_mm256_shuffle_ps::<EVEN>(a, b)), F32x8(_mm256_shuffle_ps::<ODD>(a, b))] }
 }
+
+/// The lesser of each pair in the lanes that `LESSER` marks, and the greater in the rest.
+#[inline(always)]
+fn exchange<const LESSER: i32>(a: __m256i, b: __m256i) -> __m256i {
+    // SAFETY: see the module's comment.
+    unsafe { _mm256_blend_epi32::<LESSER>(_mm256_max_epu32(a, b), _mm256_min_epu32(a, b)) }
+}
+
+/// For each byte, the places of its set bits, a byte each.
+static SET_BITS: [i64; 256] = {
+    let (mut table, mut byte) = ([0; 256], 1usize);
+    while byte < 256 {
+        table[byte] = table[byte & (byte - 1)] << 8 | byte.trailing_zeros() as i64;
+        byte += 1;
+    }
+    table
+};
 
 impl Ints for U32x8 {
     intrinsics! {

@@ -64,6 +64,29 @@ impl<'a, L: Lanes> Squares<'a, L> {
 #[repr(align(4))]
 struct Pairs<T>([[T; 2]; MAX_WIDTH]);
 
+/// For each lane, `LENGTH` words from anywhere in an array.
+pub(crate) struct Records<'a, L: Lanes, const LENGTH: usize> {
+    words: &'a [f32],
+    starts: L::Int,
+}
+
+impl<'a, L: Lanes, const LENGTH: usize> Records<'a, L, LENGTH> {
+    /// A record that would pass the end is clamped.
+    #[inline(always)]
+    pub fn new(words: &'a [f32], starts: L::Int) -> Self {
+        Self { words, starts: starts.min(L::Int::splat(last_start(words.len(), LENGTH))) }
+    }
+
+    /// Four words of each, from word `AT` on.
+    #[inline(always)]
+    pub fn quads<const AT: usize>(&self) -> [L; 4] {
+        const { assert!(AT + 4 <= LENGTH) };
+        let (words, starts) = (self.words.as_ptr(), self.starts.lanes());
+        // SAFETY: `new` clamped each start so that its whole record lies in the slice.
+        L::load_quads(|lane| unsafe { words.add(starts[lane] as usize + AT).cast::<[f32; 4]>().read() })
+    }
+}
+
 /// A plain load for each lane. Intel's microcode for its gather instructions takes several times as long.
 #[inline(always)]
 pub(super) fn gather<L: Lanes>(from: &[f32], index: L::Int) -> L {
@@ -88,4 +111,11 @@ pub(crate) fn prefetch<T>(slice: &[T], start: usize, count: usize) {
     for offset in (0..count * size_of::<T>()).step_by(64) {
         prefetch_line(slice.as_ptr().wrapping_add(start).wrapping_byte_add(offset).cast());
     }
+}
+
+/// One lane of each of some vectors. In a loop over lanes they are then put in memory once, not at every turn.
+#[inline(always)]
+pub(crate) fn lane_of<I: Ints, const N: usize>(vectors: &[I; N], lane: usize) -> [u32; N] {
+    let (words, width): (&[u32], _) = (bytemuck::cast_slice(vectors), size_of::<I>() / 4);
+    std::array::from_fn(|k| words[k * width + lane % width])
 }

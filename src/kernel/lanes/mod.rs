@@ -47,11 +47,14 @@ mod neon;
 mod point;
 mod scalar;
 
-pub(crate) use memory::{Squares, prefetch};
+pub(crate) use memory::{Records, Squares, lane_of, prefetch};
 pub(crate) use point::{MAX_POINTS, Pack, Point, Points, unpack};
 
 /// The most lanes that any vector has.
 pub(crate) const MAX_WIDTH: usize = 16;
+
+/// A bitonic sort of eight. In each round, a word is compared with the one whose place differs by these bits.
+const SORTING_NETWORK: [usize; 6] = [1, 3, 1, 7, 2, 1];
 
 /// A vector of f32.
 pub(crate) trait Lanes:
@@ -97,6 +100,51 @@ pub(crate) trait Lanes:
         [Self::load(&rows[0]), Self::load(&rows[1]), Self::load(&rows[2])]
     }
 
+    /// The reverse.
+    #[inline(always)]
+    fn store_triples([x, y, z]: [Self; 3], to: &mut [[f32; 3]]) {
+        for (lane, triple) in to[..Self::WIDTH].iter_mut().enumerate() {
+            *triple = [x.lane(lane), y.lane(lane), z.lane(lane)];
+        }
+    }
+
+    /// Splits four words for each lane into four vectors.
+    #[inline(always)]
+    fn load_quads(quad: impl Fn(usize) -> [f32; 4]) -> [Self; 4] {
+        let mut rows = [[0.0; MAX_WIDTH]; 4];
+        for lane in 0..Self::WIDTH {
+            [rows[0][lane], rows[1][lane], rows[2][lane], rows[3][lane]] = quad(lane);
+        }
+        [Self::load(&rows[0]), Self::load(&rows[1]), Self::load(&rows[2]), Self::load(&rows[3])]
+    }
+
+    /// Writes the lanes whose bits are set one after another. The rest of a vector's room may get anything.
+    #[inline(always)]
+    fn compress(words: Self::Int, bits: u32, to: &mut [u32]) {
+        let mut count = 0;
+        for (lane, &word) in words.lanes().iter().enumerate() {
+            to[count] = word;
+            count += (bits >> lane & 1) as usize;
+        }
+    }
+
+    /// From the greatest to the least.
+    #[inline(always)]
+    fn sorted(mut row: [u32; 8]) -> [u32; 8] {
+        for partner in SORTING_NETWORK {
+            row = std::array::from_fn(|k| {
+                if k < k ^ partner { row[k].max(row[k ^ partner]) } else { row[k].min(row[k ^ partner]) }
+            });
+        }
+        row
+    }
+
+    /// For each of `places`, the word of the row that its lowest three bits name.
+    #[inline(always)]
+    fn picked(row: [u32; 8], places: [u32; 8]) -> [u32; 8] {
+        places.map(|place| row[place as usize % 8])
+    }
+
     /// `from[index]`. An index past the end is clamped.
     #[inline(always)]
     fn gather(from: &[f32], index: Self::Int) -> Self {
@@ -112,6 +160,22 @@ pub(crate) trait Lanes:
     #[inline(always)]
     fn lane_numbers() -> Self::Int {
         Self::load(&std::array::from_fn::<_, MAX_WIDTH, _>(|lane| f32::from_bits(lane as u32))).to_bits()
+    }
+
+    /// The place of each word's lowest set bit. The word is not 0.
+    #[inline(always)]
+    fn lowest_bit(words: Self::Int) -> Self::Int {
+        let lowest = words & (Self::Int::splat(0) - words);
+        // It is the exponent of that bit as a float. Adding to 2²³ converts sixteen bits.
+        let (low, high) = (
+            (lowest & Self::Int::splat(0xffff)) + Self::Int::splat(0x4b00_0000),
+            (lowest >> Self::Int::splat(16)) + Self::Int::splat(0x4b00_0000),
+        );
+        let (low, high) = (
+            Self::from_bits(low) - Self::splat(8_388_608.0),
+            Self::from_bits(high) - Self::splat(8_388_608.0),
+        );
+        ((low + high * Self::splat(65_536.0)).to_bits() >> Self::Int::splat(23)) - Self::Int::splat(127)
     }
 
     /// +0 where the mask is set.
@@ -144,6 +208,16 @@ pub(crate) trait Ints:
 {
     fn splat(value: u32) -> Self;
     fn min(self, other: Self) -> Self;
+
+    #[inline(always)]
+    fn load(from: &[u32]) -> Self {
+        bytemuck::pod_read_unaligned(bytemuck::must_cast_slice(&from[..size_of::<Self>() / 4]))
+    }
+
+    #[inline(always)]
+    fn store(self, to: &mut [u32]) {
+        to[..size_of::<Self>() / 4].copy_from_slice(self.lanes());
+    }
 
     #[inline(always)]
     fn lanes(&self) -> &[u32] {
@@ -197,7 +271,12 @@ impl Isa {
     /// From the narrowest to the widest.
     pub fn available() -> impl Iterator<Item = Self> {
         #[cfg(target_arch = "x86_64")]
-        let has_avx2 = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma");
+        let has_avx2 = is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("fma")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("bmi2")
+            && is_x86_feature_detected!("lzcnt")
+            && is_x86_feature_detected!("popcnt");
         let levels = [
             (Level::Scalar, true),
             #[cfg(target_arch = "x86_64")]

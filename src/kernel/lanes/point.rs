@@ -1,9 +1,9 @@
 //! Vectors of whole points, for kernels that treat x, y and z alike.
 
-use std::ops::{Add, Div, Mul, Sub};
+use std::ops::{Add, Mul, Sub};
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec3A, Vec3Swizzles};
+use glam::Vec3A;
 
 use super::{Lanes, MAX_WIDTH};
 use crate::base::TINY;
@@ -50,8 +50,6 @@ impl Point {
         pub fn load(from: &[f32; 3]) -> Self { Self(Vec3A::from_array(*from)) }
         pub fn to_array(self) -> [f32; 3] { self.0.to_array() }
         fn lanes(self) -> Vec3A { self.0 }
-        pub fn yzx(self) -> Self { Self(self.0.yzx()) }
-        pub fn largest_magnitude(self) -> f32 { self.0.abs().max_element() }
     }
 }
 
@@ -61,10 +59,10 @@ impl Points for Point {
     }
 }
 
-/// As many points as fit in a vector of more than four lanes.
+/// As many points as fit in a vector of more than four lanes. Its arithmetic does for any run of coordinates too.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
-pub(crate) struct Pack<L>(L);
+pub(crate) struct Pack<L>(pub L);
 
 impl<L: Lanes> Pack<L> {
     inline! { fn lanes(self) -> L { self.0 } }
@@ -87,6 +85,5 @@ macro_rules! lane_by_lane {
     ($type:ident $(<$lanes:ident>)?:) => {};
 }
 
-lane_by_lane!(Point: Add<Self> add Self::lanes, Sub<Self> sub Self::lanes, Mul<Self> mul Self::lanes);
-lane_by_lane!(Point: Mul<f32> mul Vec3A::splat, Div<f32> div Vec3A::splat);
+lane_by_lane!(Point: Add<Self> add Self::lanes, Sub<Self> sub Self::lanes, Mul<f32> mul Vec3A::splat);
 lane_by_lane!(Pack<L>: Add<Self> add Self::lanes, Sub<Self> sub Self::lanes, Mul<f32> mul L::splat);
