@@ -111,6 +111,11 @@ impl<const LOOP: u8> Kernel for Heights<'_, LOOP> {
         for (number, (points, heights)) in points.chunks(block).zip(heights.chunks_mut(block)).enumerate() {
             prefetch(points, AHEAD, block);
             prefetch(heights, AHEAD, block);
+            if LOOP == NORMALS
+                && let Some((_, normals)) = &normals
+            {
+                prefetch(normals, number * block + AHEAD, block);
+            }
             for (points, located) in points.chunks_exact(L::WIDTH).zip(&mut located) {
                 let point = L::load_pairs(points);
                 let inside = grid::is_inside(grid, point);
@@ -120,7 +125,15 @@ impl<const LOOP: u8> Kernel for Heights<'_, LOOP> {
             for (k, (heights, (place, inside, address))) in
                 heights.chunks_exact_mut(L::WIDTH).zip(&located).enumerate()
             {
-                let facet = grid::find_facet(grid, *place, grid::load_cell(grid, *place, address));
+                let is_smooth = LOOP == NORMALS && matches!(normals, Some((Normals::Smooth, _)));
+                let around = if is_smooth { grid::block_around(grid, *place) } else { None };
+                let cell = match around {
+                    Some([_, near, far, _]) => {
+                        grid::cell_of(grid, *place, [near[1], near[2], far[1], far[2]])
+                    }
+                    None => grid::load_cell(grid, *place, address),
+                };
+                let facet = grid::find_facet(grid, *place, cell);
                 let mut height = grid::height(facet);
                 if (!*inside).any() {
                     height = L::select(
@@ -133,7 +146,7 @@ impl<const LOOP: u8> Kernel for Heights<'_, LOOP> {
                 if LOOP == NORMALS
                     && let Some((kind, normals)) = &mut normals
                 {
-                    let normal = grid_normal::normal(grid, facet, *kind);
+                    let normal = grid_normal::normal_in_block(grid, facet, *kind, around);
                     store_normals(
                         normal,
                         *inside & !facet.is_hole,

@@ -8,11 +8,14 @@ use std::ops::Range;
 use super::owners::Owners;
 use super::tiles::{Level, SPAN};
 use crate::ground::cage::{Line, NONE, Step};
-use crate::kernel::lanes::{Kernel, Lanes, MAX_WIDTH, Pack, Point, Points};
+use crate::kernel::lanes::{Kernel, Lanes, MAX_WIDTH, Pack, Point, Points, prefetch};
 use crate::kernel::subdivide::{limit_point, limit_tangents, unit_normal};
 
 /// The points of a span, and room for the last one's copy to overhang.
 type Row = [[f32; 3]; SPAN + 2];
+
+/// How many points ahead the cache is asked for.
+const AHEAD: usize = 256;
 
 /// Positions and normals.
 type Limits<'a> = (&'a mut [[f32; 3]], &'a mut [[f32; 3]]);
@@ -68,7 +71,10 @@ fn copy_row(old: &[[f32; 3]], line: Line, span: &Range<usize>, row: &mut Row) {
     let (first, cells) = (span.start as u32, span.len().min(SPAN));
     row[0] = old[line.at(first) as usize];
     match old.get(line.inside(first + 1) as usize..).and_then(<[_]>::first_chunk::<{ SPAN - 1 }>) {
-        Some(run) if line.is_run() => row[1..SPAN].copy_from_slice(run),
+        Some(run) if line.is_run() => {
+            prefetch(run, AHEAD, SPAN - 1);
+            row[1..SPAN].copy_from_slice(run);
+        }
         _ => {
             for (k, along) in (1..cells).zip(first + 1..) {
                 let point = &old.as_flattened()[3 * line.inside(along) as usize..][..4];
@@ -89,6 +95,8 @@ fn project_row<L: Lanes>(
     (positions, normals): &mut Limits,
 ) {
     let rows = [rows[0].as_flattened(), rows[1].as_flattened(), rows[2].as_flattened()];
+    prefetch(positions, at + AHEAD, SPAN - 1);
+    prefetch(normals, at + AHEAD, SPAN - 1);
     for first in (0..count.min(SPAN - 1)).step_by(L::WIDTH) {
         let [mut points, mut along, mut across, mut units] = [[[0.0; 3]; MAX_WIDTH]; 4];
         for word in [0, L::WIDTH, 2 * L::WIDTH] {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Cpu, Split};
 
-/// Fewer items than this are done before another thread has woken.
+/// Fewer items than this are not worth handing to another thread.
 const GRAIN: usize = 8192;
 
 /// The output of consecutive poses, vertices, edges or patches, each of `each` items.

@@ -3,10 +3,13 @@
 use super::limit::Limit;
 use super::tiles::{Level, Refine};
 use super::{Cpu, Split};
-use crate::base::huge_pages;
+use crate::base::{fork, huge_pages};
 use crate::ground::cage::{Lattice, Plan, Step};
 use crate::kernel::lanes::{Point, Points};
 use crate::kernel::subdivide::*;
+
+/// Fewer points than this are done before other threads have woken.
+const FEWEST_SHARED: usize = 1 << 17;
 
 /// The arrays of a refinement, kept from one call to the next.
 #[derive(Default)]
@@ -51,6 +54,13 @@ impl Cpu {
     pub fn refine(self, plan: &Plan, cages: &[[f32; 3]], to_limit: bool, levels: &mut Levels) {
         let poses = cages.len() / plan.inputs;
         levels.resize(poses * plan.outputs(), to_limit);
+        // From inside the pool, its threads stay awake from one step to the next.
+        let cpu = if levels.positions.len() < FEWEST_SHARED { self.single_threaded() } else { self };
+        fork(cpu.threaded, || cpu.take_steps(plan, cages, to_limit, levels), || ());
+    }
+
+    fn take_steps(self, plan: &Plan, cages: &[[f32; 3]], to_limit: bool, levels: &mut Levels) {
+        let poses = cages.len() / plan.inputs;
         levels.between.resize_with(plan.steps.len() + 1, Vec::new);
         let (first, between) = levels.between.split_at_mut(1);
         let (mut old, kept) = (&mut first[0], plan.steps.len() - usize::from(!to_limit));
@@ -78,45 +88,71 @@ impl Cpu {
     fn step(self, plan: &Plan, step: &Step, old: &[[f32; 3]], new: &mut [[f32; 3]]) {
         self.for_poses(old, new, step.outputs, |old, new| {
             let (vertices, rest) = new.split_at_mut(step.stencils.len());
-            self.for_owners(vertices, 1, |vertices| {
-                vertices.for_each(|vertex, own| {
-                    own[0] = store(stencil_point(step.stencils.get(vertex as usize), old))
-                });
-            });
+            let by_stencils = || {
+                self.for_owners(vertices, 1, |vertices| {
+                    vertices.for_each(|vertex, own| {
+                        own[0] = store(stencil_point(step.stencils.get(vertex as usize), old))
+                    });
+                })
+            };
             if step.cells == 0 {
-                return;
+                return by_stencils();
             }
             let level = Level { lattice: Lattice { base: &plan.base, cells: step.cells }, old, step };
             let inside = 2 * step.cells as usize - 1;
             let (edges, patches) = rest.split_at_mut(plan.base.edges.len() * inside);
-            self.for_owners(edges, inside, |owners| self.isa.run(Refine { level, are_edges: true, owners }));
-            self.for_owners(patches, inside * inside, |owners| {
-                self.isa.run(Refine { level, are_edges: false, owners })
-            });
+            let on_lattice = |output, each, are_edges| {
+                self.for_owners(output, each, |owners| self.isa.run(Refine { level, are_edges, owners }))
+            };
+            self.all_three(
+                step,
+                by_stencils,
+                || on_lattice(edges, inside, true),
+                || on_lattice(patches, inside * inside, false),
+            );
         });
     }
 
     fn limit(self, plan: &Plan, old: &[[f32; 3]], positions: &mut [[f32; 3]], normals: &mut [[f32; 3]]) {
         self.for_poses(old, (positions, normals), plan.outputs(), |old, output| {
             let (vertices, rest) = output.split_at(plan.base.vertices as usize);
-            self.for_owners(vertices, 1, |vertices| {
-                vertices.for_each(|vertex, (position, normal)| {
-                    let stencil = |k: usize| plan.limit.stencils.get(3 * vertex as usize + k);
-                    position[0] = store(stencil_point(stencil(0), old));
-                    normal[0] = unit_normal(
-                        stencil_offset(stencil(1), old).to_array(),
-                        stencil_offset(stencil(2), old).to_array(),
-                    );
-                });
-            });
+            let by_stencils = || {
+                self.for_owners(vertices, 1, |vertices| {
+                    vertices.for_each(|vertex, (position, normal)| {
+                        let stencil = |k: usize| plan.limit.stencils.get(3 * vertex as usize + k);
+                        position[0] = store(stencil_point(stencil(0), old));
+                        normal[0] = unit_normal(
+                            stencil_offset(stencil(1), old).to_array(),
+                            stencil_offset(stencil(2), old).to_array(),
+                        );
+                    });
+                })
+            };
             let (level, inside) =
                 (Level { lattice: plan.lattice(), old, step: &plan.limit }, plan.limit.cells as usize - 1);
             let (edges, patches) = rest.split_at(plan.base.edges.len() * inside);
-            self.for_owners(edges, inside, |owners| self.isa.run(Limit { level, are_edges: true, owners }));
-            self.for_owners(patches, inside * inside, |owners| {
-                self.isa.run(Limit { level, are_edges: false, owners })
-            });
+            let on_lattice = |output, each, are_edges| {
+                self.for_owners(output, each, |owners| self.isa.run(Limit { level, are_edges, owners }))
+            };
+            self.all_three(
+                &plan.limit,
+                by_stencils,
+                || on_lattice(edges, inside, true),
+                || on_lattice(patches, inside * inside, false),
+            );
         });
+    }
+
+    /// Side by side, if the step is large enough.
+    fn all_three(
+        self,
+        step: &Step,
+        vertices: impl FnOnce() + Send,
+        edges: impl FnOnce() + Send,
+        patches: impl FnOnce() + Send,
+    ) {
+        let is_shared = self.threaded && step.outputs >= 4096;
+        fork(is_shared, || fork(is_shared, vertices, edges), patches);
     }
 }
 

@@ -7,7 +7,7 @@ use bytemuck::Zeroable;
 
 use super::owners::Owners;
 use crate::ground::cage::{Lattice, Line, Step};
-use crate::kernel::lanes::{Kernel, Lanes, MAX_POINTS, Pack, Point, Points, unpack};
+use crate::kernel::lanes::{Kernel, Lanes, MAX_POINTS, Pack, Point, Points, prefetch, unpack};
 use crate::kernel::subdivide::*;
 
 /// The most cells along a tile. A larger tile leaves the cache, and a smaller one overlaps its neighbours more.
@@ -86,8 +86,15 @@ impl Level<'_> {
             |index: u32| self.old.as_flattened()[3 * index as usize..3 * index as usize + 4].as_chunks().0[0];
         let (first, cells) = (span.start as u32, (span.end - span.start).min(SPAN));
         *row[0].slot(slot) = point(line.at(first));
-        for (along, points) in (first + 1..).zip(&mut row[1..cells]) {
-            *points.slot(slot) = point(line.inside(along));
+        if line.is_run() && cells > 2 {
+            let run = &self.old.as_flattened()[3 * line.inside(first + 1) as usize..][..3 * cells - 2];
+            for k in 1..cells {
+                *row[k].slot(slot) = run[3 * (k - 1)..].as_chunks().0[0];
+            }
+        } else {
+            for (along, points) in (first + 1..).zip(&mut row[1..cells]) {
+                *points.slot(slot) = point(line.inside(along));
+            }
         }
         *row[cells].slot(slot) = point(line.at(span.end as u32));
     }
@@ -148,7 +155,13 @@ impl Level<'_> {
                         }
                     }
                     let width = 2 * cells - 1;
+                    let corner = 2 * (down.start * inside + span.start);
                     for j in 0..depth {
+                        // The output comes in one burst, which would wait for each line in turn.
+                        for slot in 0..P::COUNT {
+                            prefetch(output, slot * each + corner + 2 * j * inside, width);
+                            prefetch(output, slot * each + corner + (2 * j + 1) * inside, width);
+                        }
                         face_row(&rows[j], &rows[j + 1], &mut faces[j], cells);
                         if j > 0 {
                             let (rows, faces) =
@@ -158,8 +171,7 @@ impl Level<'_> {
                         new_row([&rows[j], &rows[j + 1]], &faces[j], &mut new[2 * j * width..][..width]);
                     }
                     // A tile that spans its patch is one run of the output.
-                    let (new, corner) =
-                        (&new[..width * (2 * depth - 1)], 2 * (down.start * inside + span.start));
+                    let new = &new[..width * (2 * depth - 1)];
                     for (slot, output) in (0..P::COUNT).zip(output.chunks_mut(each)) {
                         for (j, run) in
                             new.chunks(if width == inside { new.len() } else { width }).enumerate()

@@ -181,10 +181,17 @@ pub(crate) fn heights_of<L: Lanes>(grid: Grid, [i, j]: [L; 2]) -> [L; 4] {
     [decode(grid, a), decode(grid, b), decode(grid, c), decode(grid, d)]
 }
 
-/// The four rows of four samples around a cell that is not at the rim.
+/// Four rows of four samples. A cell's corners are the middle four.
+pub(crate) type Block<L> = [[L; 4]; 4];
+
+/// The samples around each cell, unless one is at the rim.
 #[inline(always)]
-pub(crate) fn block_around<L: Lanes>(grid: Grid, [i, j]: [L; 2]) -> [[L; 4]; 4] {
-    let (one, mut block) = (L::splat(1.0), [[i; 4]; 4]);
+pub(crate) fn block_around<L: Lanes>(grid: Grid, Place { i, j, .. }: Place<L>) -> Option<Block<L>> {
+    let (one, mut block, [x, z]) = (L::splat(1.0), [[i; 4]; 4], &grid.field.axes);
+    if (i.min(j).lt(one) | L::splat(x.cells as f32).le(i + one) | L::splat(z.cells as f32).le(j + one)).any()
+    {
+        return None;
+    }
     if grid.coding.is_some() {
         for (row, j) in [(0, j - one), (2, j + one)] {
             for (column, i) in [(0, i - one), (2, i + one)] {
@@ -196,7 +203,7 @@ pub(crate) fn block_around<L: Lanes>(grid: Grid, [i, j]: [L; 2]) -> [[L; 4]; 4] 
                 ] = heights_of(grid, [i, j]);
             }
         }
-        return block;
+        return Some(block);
     }
     let (words, first) =
         (bytemuck::must_cast_slice(&grid.field.samples.words), sample_index(grid, i - one, j - one));
@@ -204,14 +211,18 @@ pub(crate) fn block_around<L: Lanes>(grid: Grid, [i, j]: [L; 2]) -> [[L; 4]; 4] 
         *row = Records::<L, 4>::new(words, first + L::Int::splat(k * (grid.field.axes[0].cells + 1)))
             .quads::<0>();
     }
-    block
+    Some(block)
 }
 
 #[inline(always)]
 pub(crate) fn load_cell<L: Lanes>(grid: Grid, place: Place<L>, address: &Squares<L>) -> Cell<L> {
-    let (field, int) = (grid.field, L::Int::splat);
     let [a, b, c, d] = address.load();
-    let (h00, h10, h01, h11) = (decode(grid, a), decode(grid, b), decode(grid, c), decode(grid, d));
+    cell_of(grid, place, [decode(grid, a), decode(grid, b), decode(grid, c), decode(grid, d)])
+}
+
+#[inline(always)]
+pub(crate) fn cell_of<L: Lanes>(grid: Grid, place: Place<L>, [h00, h10, h01, h11]: [L; 4]) -> Cell<L> {
+    let (field, int) = (grid.field, L::Int::splat);
     let (i, j) = (integer(place.i), integer(place.j));
 
     let mut flags = int(0);

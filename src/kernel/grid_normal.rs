@@ -1,7 +1,7 @@
 //! Face and smooth normals of a heightfield.
 
 use super::arithmetic::{divide, flush};
-use super::grid::{self, Cell, Facet, Grid, Place, corners, grid_line, weights};
+use super::grid::{self, Block, Cell, Facet, Grid, Place, corners, grid_line, weights};
 use super::lanes::{Lanes, Mask};
 use super::triangle::interpolate;
 use super::vector::{Vector, each_axis};
@@ -10,9 +10,21 @@ use crate::query::Normals;
 
 #[inline(always)]
 pub(crate) fn normal<L: Lanes>(grid: Grid, facet: Facet<L>, kind: Normals) -> [L; 3] {
+    let around = if kind == Normals::Smooth { grid::block_around(grid, facet.place) } else { None };
+    normal_in_block(grid, facet, kind, around)
+}
+
+/// For a caller that has the samples around the cell.
+#[inline(always)]
+pub(crate) fn normal_in_block<L: Lanes>(
+    grid: Grid,
+    facet: Facet<L>,
+    kind: Normals,
+    around: Option<Block<L>>,
+) -> [L; 3] {
     let [x, z] = match kind {
         Normals::Face => face_slope(grid, facet),
-        Normals::Smooth => match inland_slope(grid, facet) {
+        Normals::Smooth => match inland_slope(grid, facet, around) {
             Some(slope) => slope,
             None => smooth_slope(grid, facet, face_slope(grid, facet)),
         },
@@ -52,18 +64,11 @@ fn smooth_slope<L: Lanes>(grid: Grid, facet: Facet<L>, face: [L; 2]) -> [L; 2] {
     slope
 }
 
-/// The same from four loads, if every lane's cell has all its neighbours. The shaders have no need of it.
+/// The same from a block of samples, if none that it needs is missing. The shaders have no use for this.
 #[inline(always)]
-fn inland_slope<L: Lanes>(grid: Grid, facet: Facet<L>) -> Option<[L; 2]> {
-    let ([along_x, along_z], Place { i, j, .. }, one) = (&grid.field.axes, facet.place, L::splat(1.0));
-    let is_at_rim = i.min(j).lt(one)
-        | L::splat(along_x.cells as f32).le(i + one)
-        | L::splat(along_z.cells as f32).le(j + one);
-    if is_at_rim.any() {
-        return None;
-    }
-    // The cell's corners are the middle four.
-    let [before, near, far, beyond] = grid::block_around(grid, [i, j]);
+fn inland_slope<L: Lanes>(grid: Grid, facet: Facet<L>, around: Option<Block<L>>) -> Option<[L; 2]> {
+    let ([along_x, along_z], Place { i, j, .. }, [before, near, far, beyond]) =
+        (&grid.field.axes, facet.place, around?);
     let rises = [
         corners(facet, [near[2] - near[0], near[3] - near[1], far[2] - far[0], far[3] - far[1]]),
         corners(facet, [far[1] - before[1], far[2] - before[2], beyond[1] - near[1], beyond[2] - near[2]]),
@@ -74,7 +79,7 @@ fn inland_slope<L: Lanes>(grid: Grid, facet: Facet<L>) -> Option<[L; 2]> {
     }
     let ([left, right], [front, back]) = (runs(along_x, i), runs(along_z, j));
     let (mut slope, runs) =
-        ([one; 2], [corners(facet, [left, right, left, right]), corners(facet, [front, front, back, back])]);
+        ([i; 2], [corners(facet, [left, right, left, right]), corners(facet, [front, front, back, back])]);
     for axis in 0..2 {
         slope[axis] =
             flush(interpolate(weights(facet), each_axis!(k => divide(rises[axis][k], runs[axis][k])).0));

@@ -31,7 +31,8 @@ const GRID: Kind = Kind {
     tree: library!("triangle", "grid", "grid_normal", "grid_tree"),
     particles: library!("headroom", "glide", "grid_particles"),
 };
-const MESH: Kind = Kind { name: "mesh", tree: library!("mesh_tree", "column"), particles: library!("mesh_particles") };
+const MESH: Kind =
+    Kind { name: "mesh", tree: library!("mesh_tree", "column"), particles: library!("mesh_particles") };
 
 /// What the queries ask of any ground, as the `Tree` trait does of the kernels' own.
 const TREE: [&str; 10] = [

@@ -102,7 +102,7 @@ impl Creases {
         };
         let sums: Vec<_> = topology.vertices().map(sum_at).collect();
         let halve = |(pieces, edge): (&Vec<f64>, &super::topology::Edge)| {
-            if pieces[..] == [INFINITE] {
+            if matches!(pieces[..], [] | [INFINITE]) {
                 return pieces.clone();
             }
             let sum_at_joint = |joint: usize| match joint {

@@ -90,7 +90,7 @@ impl Plan {
         let mut lattice = Lattice { base: &base, cells: 1 };
         for _ in u32::from(refined.is_some())..levels {
             let (child, finer) = (creases.decayed(quads), Lattice { cells: 2 * lattice.cells, ..lattice });
-            let mut stencils = Stencils::default();
+            let mut stencils = Stencils::with_capacity(base.vertices as usize);
             for vertex in quads.vertices() {
                 stencils.push_quad_vertex(
                     Star { quads, lattice, vertex },
@@ -106,7 +106,7 @@ impl Plan {
             (creases, lattice) = (child, finer);
         }
 
-        let mut stencils = Stencils::default();
+        let mut stencils = Stencils::with_capacity(3 * base.vertices as usize);
         for vertex in quads.vertices() {
             stencils.push_limit(Star { quads, lattice, vertex }, &creases.rule(quads, vertex));
         }

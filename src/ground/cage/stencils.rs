@@ -34,6 +34,14 @@ impl Default for Stencils {
 }
 
 impl Stencils {
+    /// With room for so many that are of about the usual length.
+    pub(super) fn with_capacity(count: usize) -> Self {
+        let mut stencils = Self::default();
+        stencils.starts.reserve(count);
+        stencils.terms.reserve(9 * count);
+        stencils
+    }
+
     pub fn len(&self) -> usize {
         self.starts.len() - 1
     }
@@ -97,10 +105,10 @@ impl Stencils {
         let Fan { corners, is_closed } = star.quads.fan(star.vertex);
         let (faces, n) = (corners.len(), corners.len() as f64);
         let end = |k: usize| match corners.get(k) {
-            Some(&corner) => star.lattice.line(corner, 0).at(1),
+            Some(&corner) => star.end(star.quads.spoke(corner)),
             None => star.lattice.line(corners[k - 1], 1).at(0),
         };
-        let diagonal = |k: usize| star.lattice.line(corners[k], 1).at(1);
+        let diagonal = |k: usize| star.diagonal(corners[k]);
         match (is_closed, faces) {
             (_, 0) => (0..2).for_each(|_| self.push(star.vertex, [])),
             // Too few faces for a tangent plane of their own: take that of the first.
@@ -150,13 +158,26 @@ impl Star<'_> {
     }
 
     fn end(self, spoke: u32) -> u32 {
-        self.lattice.across(spoke / 2, 1).at(if spoke.is_multiple_of(2) { 1 } else { self.lattice.cells - 1 })
+        match self.lattice.cells {
+            1 => self.quads.far_end(spoke),
+            cells => self.lattice.edge_start(spoke / 2) + spoke % 2 * (cells - 2),
+        }
+    }
+
+    /// The point across a corner's first cell.
+    fn diagonal(self, corner: u32) -> u32 {
+        match self.lattice.cells - 1 {
+            0 => self.quads.vertex[corner as usize ^ 2],
+            row => {
+                self.lattice.patch_start(corner / 4) + (row - 1) * [0, 1, row + 1, row][corner as usize % 4]
+            }
+        }
     }
 
     /// The points along each edge and across each face, with their weights.
     fn ring(self, along: f64, across: f64) -> impl Iterator<Item = (u32, f64)> {
         let ends = self.quads.spokes_at(self.vertex).iter().map(move |&spoke| (self.end(spoke), along));
         let corners = self.quads.corners_at(self.vertex).iter();
-        ends.chain(corners.map(move |&corner| (self.lattice.line(corner, 1).at(1), across)))
+        ends.chain(corners.map(move |&corner| (self.diagonal(corner), across)))
     }
 }

@@ -81,9 +81,11 @@ impl<'a, L: Lanes, const LENGTH: usize> Records<'a, L, LENGTH> {
     #[inline(always)]
     pub fn quads<const AT: usize>(&self) -> [L; 4] {
         const { assert!(AT + 4 <= LENGTH) };
-        let (words, starts) = (self.words.as_ptr(), self.starts.lanes());
+        let words = self.words.as_ptr();
         // SAFETY: `new` clamped each start so that its whole record lies in the slice.
-        L::load_quads(|lane| unsafe { words.add(starts[lane] as usize + AT).cast::<[f32; 4]>().read() })
+        L::load_quads(|lane| unsafe {
+            words.add(index_in(&self.starts, lane) + AT).cast::<[f32; 4]>().read()
+        })
     }
 }
 
@@ -91,11 +93,19 @@ impl<'a, L: Lanes, const LENGTH: usize> Records<'a, L, LENGTH> {
 #[inline(always)]
 pub(super) fn gather<L: Lanes>(from: &[f32], index: L::Int) -> L {
     let (index, mut lanes) = (index.min(L::Int::splat(last_start(from.len(), 1))), [0.0; MAX_WIDTH]);
-    for (value, &index) in lanes.iter_mut().zip(index.lanes()) {
+    for (lane, value) in lanes[..L::WIDTH].iter_mut().enumerate() {
         // SAFETY: every index has been clamped into the slice.
-        *value = unsafe { *from.get_unchecked(index as usize) };
+        *value = unsafe { *from.get_unchecked(index_in(&index, lane)) };
     }
     L::load(&lanes)
+}
+
+/// Read from memory. Left to itself the compiler takes each lane out of its register, which is slower.
+#[inline(always)]
+fn index_in<I: Ints>(indices: &I, lane: usize) -> usize {
+    let index = &indices.lanes()[lane];
+    // SAFETY: it is a reference.
+    (if size_of::<I>() > 4 { unsafe { std::ptr::read_volatile(index) } } else { *index }) as usize
 }
 
 /// The greatest index at which `count` values can be read from `length`.
