@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use common::embree::Embree;
 use common::race::{Race, parry_mesh, print_header, row, timed};
-use common::{is_wanted, random_points};
+use common::{coherent_points, is_wanted, random_points};
 use glam::Vec3;
 use level::Level;
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
@@ -41,10 +41,12 @@ fn main() -> anyhow::Result<()> {
         compare(&name, &io::read_mesh(&path, &Default::default())?, &mut embree)?;
     }
     if std::env::var_os("LEVELS").is_none() {
+        compare("town", &trueground::internal::town(6), &mut embree)?;
         let landscape = Heightfield::demo().to_mesh()?;
         compare("landscape", &landscape, &mut embree)?;
-        awkward("on a huge floor", &on_huge_floor(&landscape)?, COUNT, &mut embree)?;
-        awkward("fan of slivers", &fan_of_slivers()?, 2000, &mut embree)?;
+        drops("landscape in rows", &landscape, &coherent_points(COUNT, 1024.0), &mut embree)?;
+        drops("on a huge floor", &on_huge_floor(&landscape)?, &random_points(COUNT, 1024.0), &mut embree)?;
+        drops("fan of slivers", &fan_of_slivers()?, &random_points(2000, 1024.0), &mut embree)?;
     }
     Ok(())
 }
@@ -57,13 +59,19 @@ fn compare(name: &str, mesh: &TriMesh, embree: &mut Embree) -> anyhow::Result<()
     race.drops("drops", &standing, None);
     race.drops("drops with a step", &standing, Some(radius));
     race.casts("rays", &level.rays(), false);
-    race.casts("lines of sight", &level.lines_of_sight(), true);
-    race.sweeps("sphere sweeps", &level.steps()[..COUNT / 10], radius);
+    race.casts("lines of sight", &lines_of_sight(&standing, level.eye), true);
+    race.sweeps("sphere sweeps", &level.paths([0.0, 90.0], 2.0 * level.eye)[..COUNT / 10], radius);
     race.rests("resting spheres", &standing[..COUNT / 10], radius);
     if is_wanted(&format!("{name}, moved")) {
         moved(name, mesh, &level)?;
     }
     Ok(())
+}
+
+/// From eye to eye.
+fn lines_of_sight(places: &[Vec3], eye: f32) -> Vec<[Vec3; 2]> {
+    let others = places.iter().cycle().skip(1);
+    places.iter().zip(others).map(|(&from, &to)| [from, to].map(|at| at + Vec3::Y * eye)).collect()
 }
 
 fn build(name: &str, mesh: &TriMesh, embree: &mut Embree) -> (Terrain, parry3d::shape::TriMesh) {
@@ -126,13 +134,12 @@ fn moved(name: &str, mesh: &TriMesh, level: &Level) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn awkward(name: &str, mesh: &TriMesh, count: usize, embree: &mut Embree) -> anyhow::Result<()> {
+fn drops(name: &str, mesh: &TriMesh, points: &[[f32; 2]], embree: &mut Embree) -> anyhow::Result<()> {
     if is_wanted(&format!("{name}, drops")) {
         let (ours, parry) =
             (Terrain::new(mesh.clone(), &Backend::cpu().single_threaded())?, parry_mesh(mesh));
         embree.build(mesh);
-        let points: Vec<_> =
-            random_points(count, 1024.0).into_iter().map(|[x, z]| Vec3::new(x, 0.0, z)).collect();
+        let points: Vec<_> = points.iter().map(|&[x, z]| Vec3::new(x, 0.0, z)).collect();
         Race { name, ours: &ours, parry: &parry, middle: Vec3::ZERO, embree }.drops("drops", &points, None);
     }
     Ok(())

@@ -73,6 +73,7 @@ pub mod internal {
     pub use crate::ground::landscape;
     #[cfg(feature = "io")]
     pub use crate::io::number::{Number, npy_header};
+    pub use crate::workload::town::town;
 }
 
 pub use bake::{Bake, Baked, Baker, Certificate, Fit, Gap, Quantizer, doctor};

@@ -70,6 +70,17 @@ fn calls() {
             assert_eq!(allocations_when_warm(searches), 0, "{backend}");
         }
 
+        let town = trueground::internal::town(1);
+        let (mut positions, mut terrain) = (town.vertices().to_vec(), Terrain::new(town, &backend).unwrap());
+        for moving in [5, usize::MAX] {
+            let frame = || {
+                positions.iter_mut().rev().take(moving).for_each(|position| position[1] += 0.001);
+                terrain.set_positions(&positions).unwrap();
+                terrain.heights(&points[..9000], &mut heights[..9000]).unwrap();
+            };
+            assert_eq!(allocations_when_warm(frame), 0, "{backend}");
+        }
+
         let cage = Cage::new(vectors[..4].to_vec(), [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]]).unwrap();
         let mut refiner = Refiner::new(&cage, 6, &backend).unwrap();
         let frame = || {

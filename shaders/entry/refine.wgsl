@@ -157,7 +157,8 @@ fn limit(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) 
         let site = site_of(parameters.lattice, point, 1u);
         let window = read_window(site, vec2(site.i, site.j) - 1u, vec2(true));
         write_point(item, tg_limit_point(window, site.share != 0.0));
-        normal = tg_limit_normal(window, site.on_edge && tg_edge_sides(parameters.lattice, site.owner).y == TG_NONE);
+        let tangents = tg_limit_tangents(window, site.on_edge && tg_edge_sides(parameters.lattice, site.owner).y == TG_NONE);
+        normal = tg_unit_normal(tangents[0], tangents[1]);
     }
     normals[3u * item] = normal.x;
     normals[3u * item + 1u] = normal.y;

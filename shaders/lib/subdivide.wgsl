@@ -58,13 +58,13 @@ fn tg_limit_point(w: TgWindow, is_sharp: bool) -> vec3<f32> {
 }
 
 // With `is_boundary`, the first row repeats the middle one.
-fn tg_limit_normal(w: TgWindow, is_boundary: bool) -> vec3<f32> {
+fn tg_limit_tangents(w: TgWindow, is_boundary: bool) -> mat2x3<f32> {
     var along = tg_sub3(w[1][2], w[1][0]);
     if !is_boundary {
         along = tg_add3(tg_mul3(along, 4.0), tg_add3(tg_sub3(w[0][2], w[0][0]), tg_sub3(w[2][2], w[2][0])));
     }
     let outer = tg_add3(tg_sub3(w[2][0], w[0][0]), tg_sub3(w[2][2], w[0][2]));
-    return tg_unit_normal(along, tg_add3(tg_mul3(tg_sub3(w[2][1], w[0][1]), 4.0), outer));
+    return mat2x3(along, tg_add3(tg_mul3(tg_sub3(w[2][1], w[0][1]), 4.0), outer));
 }
 
 // Zero where the tangents span no plane.

@@ -16,9 +16,11 @@ pub(crate) fn flush(value: f32) -> f32 {
 
 /// Each item has `width` values.
 pub(crate) fn check_values(values: &[f32], width: usize, item: &str) -> Result<()> {
-    let Some(at) = values.iter().position(|value| value.is_nan() || value.abs() > MAX_MAGNITUDE) else {
+    // With no early exit, this runs on vectors.
+    if values.iter().fold(true, |are_all, &value| are_all & is_in_range(value)) {
         return Ok(());
-    };
+    }
+    let at = values.iter().take_while(|&&value| is_in_range(value)).count();
     let (index, found) = (at / width, &values[at / width * width..][..width]);
     Err(Error::input(format!("{item} {index} is {found:?}; it must be finite and within ±{MAX_MAGNITUDE:e}")))
 }

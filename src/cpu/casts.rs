@@ -10,8 +10,8 @@ use crate::kernel::cast::cast;
 use crate::kernel::lanes::{Isa, Kernel, Lanes};
 use crate::query::{Hit, Segment};
 
-/// Fewer casts than this would leave most lanes of the march empty.
-const FEWEST_MARCHED: usize = 16;
+/// Fewer casts than this would leave most lanes of a block empty.
+const FEWEST_IN_BLOCK: usize = 16;
 
 impl Cpu {
     pub fn cast_one(self, scene: &Scene, segment: &Segment, details: bool) -> Hit {
@@ -24,7 +24,7 @@ impl Cpu {
         let tree = scene.tree(self.isa);
         match &tree {
             AnyTree::Grid(grid)
-                if self.marches(segments) && segments.iter().all(|segment| segment.radius > 0.0) =>
+                if self.uses_blocks(segments) && segments.iter().all(|segment| segment.radius > 0.0) =>
             {
                 sift(grid, segments, &mut answers, &mut |segments, answers| {
                     self.cast_all(scene, &tree, segments, answers)
@@ -34,9 +34,9 @@ impl Cpu {
         }
     }
 
-    /// Scalar code keeps to the walk, and so is a witness to the march.
-    fn marches(self, segments: &[Segment]) -> bool {
-        self.isa != Isa::SCALAR && segments.len() >= FEWEST_MARCHED
+    /// Scalar code keeps to the walk, and so is a witness to the blocks.
+    fn uses_blocks(self, segments: &[Segment]) -> bool {
+        self.isa != Isa::SCALAR && segments.len() >= FEWEST_IN_BLOCK
     }
 
     fn cast_all(self, scene: &Scene, tree: &AnyTree, segments: &[Segment], mut answers: Sightings) {
@@ -48,10 +48,10 @@ impl Cpu {
             answers.set(index, self.cast_one(scene, &segments[index], details));
         };
         match tree {
-            AnyTree::Grid(tree) if self.marches(segments) => {
+            AnyTree::Grid(tree) if self.uses_blocks(segments) => {
                 across_grid(tree, segments, &mut answers, &mut one_by_one)
             }
-            AnyTree::Mesh(tree) if self.marches(segments) => {
+            AnyTree::Mesh(tree) if self.uses_blocks(segments) => {
                 across_mesh(tree, segments, &mut answers, &mut one_by_one)
             }
             _ => (0..segments.len()).for_each(|index| one_by_one(index, &mut answers)),

@@ -47,6 +47,8 @@ const HEIGHT_SHIFT: u32 = BLOCK.ilog2();
 
 pub(super) struct Crowd {
     stacks: Each<Stack>,
+    /// Of the children of the branches in this round.
+    all_ranks: Each<[u32; FAN]>,
     /// Those that are ready for their next node.
     walking: Short,
     branches: Short,
@@ -57,6 +59,7 @@ pub(super) struct Crowd {
 impl Crowd {
     pub const EMPTY: Self = Self {
         stacks: [Stack { ranks: [0; _], nodes: [0; _] }; _],
+        all_ranks: [[0; _]; _],
         walking: Pairs::EMPTY,
         branches: Pairs::EMPTY,
         leaves: Pairs::EMPTY,
@@ -99,10 +102,10 @@ struct Visit<'a, S>(MeshTree<'a>, &'a mut Crowd, &'a mut S);
 impl<S: Searches> Kernel for Visit<'_, S> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let (Self(tree, Crowd { stacks, walking, branches, leaves, slots }, searches), int) =
+        let (Self(tree, Crowd { stacks, all_ranks, walking, branches, leaves, slots }, searches), int) =
             (self, L::Int::splat);
         // Two short loops, since the processor overlaps more turns of each than it would of one long one.
-        let (count, mut all_ranks) = (branches.take_count().min(BLOCK), [[0; FAN]; BLOCK]);
+        let count = branches.take_count().min(BLOCK);
         for (index, ranks) in all_ranks[..count].iter_mut().enumerate() {
             if tree.outgrows_cache() {
                 tree.prefetch_branch(Child(branches.get((index + LAG).min(count - 1)).1));
@@ -179,7 +182,7 @@ impl<S: Searches> Kernel for Test<'_, S> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let Self(tree, Crowd { slots, walking, .. }, searches) = self;
-        let count = if walking.count == 0 { slots.count } else { slots.count / L::WIDTH * L::WIDTH };
+        let count = slots.due::<L>(walking.count == 0);
         for at in (0..count).step_by(L::WIDTH) {
             let [owners, places] = slots.load::<L>(at);
             searches.test::<L>(&tree, owners, places, first_lanes::<L>(count - at));

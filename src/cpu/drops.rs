@@ -12,6 +12,7 @@ use crate::query::{Contact, Height, Miss, Probe};
 
 /// Fewer drops than this are done before a block of them has been set up.
 const FEWEST_IN_BLOCK: usize = 5;
+const FEWEST_ON_MESH: usize = 8;
 
 impl Cpu {
     pub fn drop_one(self, scene: &Scene, position: [f32; 3], probe: Probe, details: bool) -> Contact {
@@ -30,7 +31,7 @@ impl Cpu {
             (AnyTree::Grid(tree), Positions::Flat(points), Landings::Normals(heights, normals)) => {
                 self.heights(tree.grid.field, points, heights, Some((probe.normals, normals)));
             }
-            (AnyTree::Mesh(tree), ..) if positions.len() >= FEWEST_IN_BLOCK => {
+            (AnyTree::Mesh(tree), ..) if positions.len() >= FEWEST_ON_MESH => {
                 onto_mesh(tree, positions, probe, &mut answers)
             }
             (AnyTree::Grid(tree), Positions::Raised(positions), Landings::Heights(heights))

@@ -146,6 +146,9 @@ impl<const LOOP: u8> Kernel for Heights<'_, LOOP> {
                 if LOOP == NORMALS
                     && let Some((kind, normals)) = &mut normals
                 {
+                    // On the edge of a hole, the next cell answers.
+                    let is_same_cell = facet.place.i.eq(place.i) & facet.place.j.eq(place.j);
+                    let around = if (!is_same_cell).any() { None } else { around };
                     let normal = grid_normal::normal_in_block(grid, facet, *kind, around);
                     store_normals(
                         normal,

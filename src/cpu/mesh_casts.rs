@@ -16,7 +16,7 @@ use crate::kernel::lanes::{Ints, Kernel, Lanes, Mask, lane_of};
 use crate::kernel::mesh_tree::MeshTree;
 use crate::kernel::search::{NOWHERE, Tree, lanes_of};
 use crate::kernel::sweep::OVERLAP;
-use crate::kernel::vector::{Vector, area_normal, each_axis, rise};
+use crate::kernel::vector::{Vector, area_normal, rise};
 use crate::query::{Hit, NoHit, Segment};
 
 /// A bit for each cast of a block.
@@ -127,9 +127,7 @@ impl<const IS_SPHERE: bool> Kernel for Prepare<'_, '_, IS_SPHERE> {
             (*ordinary, ends) =
                 (*ordinary | Set::from(wanted.bits()) << at, ends | Set::from((!launch.is_ray).bits()) << at);
             launch.end_clearance.store(&mut end_clearances[at..]);
-            for k in 0..3 {
-                aim.0[k].store(&mut aims[k][at..]);
-            }
+            aim.store(&mut aims, at);
         }
         columns.search_down(tree, segments.len());
 
@@ -141,7 +139,7 @@ impl<const IS_SPHERE: bool> Kernel for Prepare<'_, '_, IS_SPHERE> {
             *buried |= Set::from(is_buried.bits()) << at;
             *ordinary &= !(Set::from((is_buried | is_nudged).bits()) << at);
 
-            let aim = each_axis!(k => L::load(&aims[k][at..]));
+            let aim = Vector::load(&aims, at);
             columns.place(
                 at,
                 aim,
@@ -218,7 +216,7 @@ impl<const IS_SPHERE: bool> Kernel for Describe<'_, '_, IS_SPHERE> {
                 (if IS_SPHERE { key } else { flush(key) }.zeroed(!is_hit), area_normal(corners));
             let mut point = line.start + line.heading * s;
             if IS_SPHERE {
-                let own = each_axis!(k => L::load(&travellers.normals[k][at..]));
+                let own = Vector::load(&travellers.normals, at);
                 normal = Vector::select(zero.lt(own.largest_magnitude()), own, normal);
             } else {
                 point = within_box(point, corners);

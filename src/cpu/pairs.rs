@@ -19,7 +19,6 @@ impl<const ROOM: usize> Pairs<ROOM> {
         pub fn get(&self, index: usize) -> (usize, u32) { (self.owners[index % Self::MOST] as usize, self.places[index % Self::MOST]) }
         /// Adds an owner whose place does not matter.
         pub fn push(&mut self, owner: usize) { (self.owners[self.count % Self::MOST], self.count) = (owner as u32, self.count + 1) }
-        pub fn has_room(&self, more: usize) -> bool { self.count + more < Self::MOST }
         /// Empties it, and returns the count. The pairs can still be read until they are written over.
         pub fn take_count(&mut self) -> usize { std::mem::take(&mut self.count).min(Self::MOST) }
     }
@@ -46,6 +45,12 @@ impl<const ROOM: usize> Pairs<ROOM> {
         L::compress(owners, bits, &mut self.owners[count % Self::MOST..]);
         L::compress(places, bits, &mut self.places[count % Self::MOST..]);
         self.count = count + bits.count_ones() as usize;
+    }
+
+    /// How many pairs to work on: whole vectors of them, or at the end all.
+    #[inline(always)]
+    pub fn due<L: Lanes>(&self, is_at_end: bool) -> usize {
+        if is_at_end { self.count } else { self.count / L::WIDTH * L::WIDTH }.min(Self::MOST)
     }
 
     /// Keeps only the pairs from `at` on, which fit in a vector.

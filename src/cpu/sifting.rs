@@ -14,8 +14,11 @@ pub(super) type Each<T = f32> = [T; BLOCK];
 /// Room for a pair or two for each query.
 pub(super) type Short = Pairs<{ 2 * BLOCK + MAX_WIDTH }>;
 
-/// Room for all the triangles of a short list of leaves, and for another short list.
-pub(super) type Slots = Pairs<{ 4 * FAN * BLOCK + MAX_WIDTH }>;
+/// Room for all the triangles of [`MOST_LEAVES`], and for a short list besides.
+pub(super) type Slots = Pairs<{ 2 * FAN * BLOCK + MAX_WIDTH }>;
+
+/// The most that are sifted at once.
+pub(super) const MOST_LEAVES: usize = BLOCK + BLOCK / 2;
 
 /// How far ahead of its use a leaf is asked of the cache.
 const LAG: usize = 4;
@@ -57,7 +60,7 @@ pub(super) trait Sieve {
 #[inline(always)]
 pub(super) fn sift<L: Lanes>(tree: MeshTree, sieve: &impl Sieve, leaves: &mut Short, slots: &mut Slots) {
     // In one loop, each turn would wait to know where the last one's output ends.
-    let (count, mut kept) = (leaves.take_count(), [0u8; 2 * BLOCK]);
+    let (count, mut kept) = (leaves.take_count(), [0u8; MOST_LEAVES]);
     for (index, kept) in kept[..count].iter_mut().enumerate() {
         if tree.outgrows_cache() {
             tree.prefetch_leaf(Child(leaves.get((index + LAG).min(count - 1)).1));

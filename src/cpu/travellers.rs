@@ -48,14 +48,12 @@ impl<const ARE_SPHERES: bool> Travellers<ARE_SPHERES> {
         let (margin, (common, is_small)) = (line_margin(line, *radius), tree.common_margin(line.start));
         self.is_any_far |= (wanted & !is_small).any();
         let (padded_start, shear) = (padded(line.start, margin + common), shear_of(line));
-        for k in 0..3 {
-            line.start.0[k].store(&mut self.starts[k][at..]);
-            line.heading.0[k].store(&mut self.headings[k][at..]);
-            reciprocal(line.heading.0[k]).store(&mut self.reciprocals[k][at..]);
-            for side in 0..2 {
-                padded_start[side][k].store(&mut self.padded_starts[side][k][at..]);
-                shear[side].0[k].store(&mut self.shears[side][k][at..]);
-            }
+        line.start.store(&mut self.starts, at);
+        line.heading.store(&mut self.headings, at);
+        each_axis!(k => reciprocal(line.heading.0[k])).store(&mut self.reciprocals, at);
+        for side in 0..2 {
+            Vector(padded_start[side]).store(&mut self.padded_starts[side], at);
+            shear[side].store(&mut self.shears[side], at);
         }
         line.scale.store(&mut self.scales[at..]);
         radius.store(&mut self.radii[at..]);
@@ -67,10 +65,7 @@ impl<const ARE_SPHERES: bool> Travellers<ARE_SPHERES> {
     /// A vector of the lines from `at` on.
     #[inline(always)]
     pub fn lines<L: Lanes>(&self, at: usize) -> Line<L> {
-        let (start, heading) = (
-            each_axis!(k => L::load(&self.starts[k][at..])),
-            each_axis!(k => L::load(&self.headings[k][at..])),
-        );
+        let (start, heading) = (Vector::load(&self.starts, at), Vector::load(&self.headings, at));
         Line {
             start,
             lift: L::splat(0.0),

@@ -38,17 +38,15 @@ impl Binary {
     /// The branches, level after level from the root, and where each level ends.
     pub fn collapse(&self) -> (Vec<Branch>, Vec<u32>) {
         let (mut sources, mut children, mut level_ends) = (vec![(self, 0)], Vec::new(), Vec::new());
-        let mut done = 0;
-        while done < sources.len() {
+        while children.len() < FAN * sources.len() {
             let room_below = MAX_HEIGHT - 3 * (level_ends.len() as u32 + 1);
             level_ends.push(sources.len() as u32);
-            for number in done..sources.len() {
+            for number in children.len() / FAN..sources.len() {
                 let (source, first) = (sources[number].0, children.len());
                 source.spread(FAN, source.height > room_below, &mut children);
                 let inner = children[first..].iter().filter(|child| child.height > 0);
                 sources.extend(inner.map(|&child| (child, number as u32)));
                 children.resize(first + FAN, &NOTHING);
-                done += 1;
             }
         }
 

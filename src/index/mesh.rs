@@ -14,7 +14,7 @@ use crate::base::{exclusive, fork};
 use crate::ground::TriMesh;
 
 /// The bins get what the hierarchy leaves of this many bytes for each triangle, and a little more for a small mesh.
-const BYTES_EACH: usize = 62;
+const BYTES_EACH: usize = 65;
 const SPARE_BYTES: usize = 2560;
 
 /// The hierarchy is built afresh once its boxes overlap this many times as much as they did.
@@ -124,4 +124,56 @@ fn bytes_for_bins(bvh: &Bvh) -> usize {
     let (count, taken) =
         (bvh.slots().len(), size_of_val(&bvh.triangles[..]) + size_of_val(&bvh.branches[..]));
     (BYTES_EACH * count + SPARE_BYTES).saturating_sub(taken).max(10 * count + 64)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::index::MAX_DEPTH;
+
+    /// Loose triangles, each a unit wide, at `place(k)`.
+    fn scattered(count: u32, place: impl Fn(u32) -> [f32; 3]) -> TriMesh {
+        let corners = |[x, y, z]: [f32; 3]| [[x, y, z], [x, y, z + 1.0], [x + 1.0, y, z]];
+        TriMesh::new(
+            (0..count).map(place).flat_map(corners),
+            (0..count).map(|k| [3 * k, 3 * k + 1, 3 * k + 2]),
+        )
+        .unwrap()
+    }
+
+    fn in_rows(k: u32) -> [f32; 3] {
+        [(k % 64) as f32, 0.0, (k / 64) as f32]
+    }
+
+    #[test]
+    fn hierarchy_is_no_deeper_than_a_walk_can_go() {
+        // Each cut can take off just one size.
+        let sizes = (0..88 * 16).map(|k| 5e8 * 0.5f32.powi(k / 16));
+        let corners = sizes.flat_map(|size| [[0.0; 3], [0.0, 0.0, size], [size, size, 0.0]]);
+        let mesh = TriMesh::new(corners, (0..88 * 16).map(|k| [3 * k, 3 * k + 1, 3 * k + 2])).unwrap();
+        let depth = MeshIndex::new(&mesh, false).bvh.level_ends.len();
+        assert!((MAX_DEPTH / 2..=MAX_DEPTH).contains(&depth), "{depth}");
+    }
+
+    #[test]
+    fn small_move_keeps_the_bins_and_a_large_one_gets_them_back_when_they_would_pay() {
+        let mut index = MeshIndex::new(&scattered(4096, in_rows), false);
+        index.follow(
+            &scattered(4096, |k| if k == 9 { [30.0, 1.0, 30.0] } else { in_rows(k) }),
+            Some(&[27, 28, 29]),
+        );
+        assert!(index.bins().is_some());
+        index.follow(&scattered(4096, |k| in_rows(k).map(|at| 1.01 * at)), None);
+        assert_eq!([9000, 1].map(|columns| index.bins_for(columns).is_some()), [false, true]);
+    }
+
+    #[test]
+    fn hierarchy_is_built_afresh_when_neighbours_part_unless_it_has_a_twin() {
+        let (tidy, shuffled) = (scattered(4096, in_rows), scattered(4096, |k| in_rows(k * 1237 % 4096)));
+        let mut index = MeshIndex::new(&tidy, false);
+        let (first, mut twin) = (index.bvh.overlap(), MeshIndex::new(&tidy, false).twin());
+        index.follow(&shuffled, None);
+        twin.follow(&shuffled, None);
+        assert!(index.bvh.overlap() < 2 * first && twin.bvh.overlap() > 10 * first);
+    }
 }

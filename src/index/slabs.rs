@@ -9,7 +9,7 @@ use super::Row;
 use super::bvh::{Bvh, Child, Triangle};
 
 /// A node gets slabs when its triangles' boxes, seen from above, cover its own this many times over.
-const CROWDED: f32 = 4.0;
+const CROWDED: f32 = 12.0;
 
 /// For each child, a strip seen from above: `low <= normal · [x, z] <= high`.
 #[derive(Clone, Copy, Pod, Zeroable)]

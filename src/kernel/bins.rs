@@ -17,15 +17,8 @@ pub(crate) struct Spot<L: Lanes> {
 
 impl<L: Lanes> Spot<L> {
     #[inline(always)]
-    pub fn new(bins: &Bins, [x, z]: [L; 2]) -> Self {
-        let (lattice, zero, int) = (&bins.lattice, L::splat(0.0), L::Int::splat);
-        let x = (x - L::splat(lattice.origin.x)) * L::splat(lattice.scale.x);
-        let z = (z - L::splat(lattice.origin.z)) * L::splat(lattice.scale.z);
-        let ends = (lattice.size * STEPS).as_vec2();
-        let is_inside = zero.le(x) & zero.le(z) & x.lt(L::splat(ends.x)) & z.lt(L::splat(ends.y));
-        let (x, z) = (integer(x.zeroed(!is_inside).floor()), integer(z.zeroed(!is_inside).floor()));
-
-        let bin = (z >> int(STEPS.ilog2())) * int(lattice.size.x) + (x >> int(STEPS.ilog2()));
+    pub fn new(bins: &Bins, point: [L; 2]) -> Self {
+        let ((is_inside, bin, within), int) = (place(bins, point), L::Int::splat);
         let [start, end, ..] =
             Records::<L, 4>::new(bytemuck::must_cast_slice(&bins.starts), bin).quads::<0>();
         let (start, end) = (start.to_bits(), end.to_bits());
@@ -33,7 +26,7 @@ impl<L: Lanes> Spot<L> {
             is_listed: is_inside & !L::has(start, CROWDED),
             first: start & int(!CROWDED),
             count: (end - start) & int(!CROWDED),
-            within: (x & int(STEPS - 1)) + ((z & int(STEPS - 1)) << int(4)),
+            within,
         }
     }
 
@@ -45,6 +38,18 @@ impl<L: Lanes> Spot<L> {
         let heights = ((top ^ int(DEPTHS - 1)) << int(16)) + (bottom << int(24));
         self.within + ((self.within ^ int(0x77)) << int(8)) + heights + int(BORROWS)
     }
+}
+
+/// Whether each point is among the bins, its bin if so, and its steps along x and z within that, in a nibble each.
+#[inline(always)]
+pub(crate) fn place<L: Lanes>(Bins { lattice, .. }: &Bins, [x, z]: [L; 2]) -> (L::Mask, L::Int, L::Int) {
+    let (zero, int, ends) = (L::splat(0.0), L::Int::splat, (lattice.size * STEPS).as_vec2());
+    let x = (x - L::splat(lattice.origin.x)) * L::splat(lattice.scale.x);
+    let z = (z - L::splat(lattice.origin.z)) * L::splat(lattice.scale.z);
+    let is_inside = zero.le(x) & zero.le(z) & x.lt(L::splat(ends.x)) & z.lt(L::splat(ends.y));
+    let (x, z) = (integer(x.zeroed(!is_inside).floor()), integer(z.zeroed(!is_inside).floor()));
+    let bin = (z >> int(STEPS.ilog2())) * int(lattice.size.x) + (x >> int(STEPS.ilog2()));
+    (is_inside, bin, (x & int(STEPS - 1)) + ((z & int(STEPS - 1)) << int(4)))
 }
 
 /// An entry whose top is deeper than this lies wholly under the height.

@@ -102,7 +102,7 @@ impl Kernel for InBin<'_> {
         *is_done = spot.is_listed;
         let (entries, sides) =
             (&bins.entries[spot.first.lane(0) as usize..], spot.sides(bins, [-NOWHERE, NOWHERE]));
-        let [mut pending] = meeting_entries::<L, 1>(entries, spot.count.lane(0), 0, [sides.lane(0)]);
+        let [mut pending] = meeting_entries::<L, 1>(entries, spot.count.lane(0), 16, [sides.lane(0)]);
         while spot.is_listed && pending != 0 {
             let [sides, child] = entries[pending.trailing_zeros() as usize];
             if depth_of(bins, 0.0 - column.bound()) < (sides >> 24) as f32 {

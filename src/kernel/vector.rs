@@ -36,7 +36,16 @@ impl<L: Lanes> Vector<L> {
         each_axis!(k => self.0[k].lane(lane)).0
     }
 
+    /// To an array for each axis.
+    #[inline(always)]
+    pub fn store<const N: usize>(self, [x, y, z]: &mut [[f32; N]; 3], at: usize) {
+        self.0[0].store(&mut x[at..]);
+        self.0[1].store(&mut y[at..]);
+        self.0[2].store(&mut z[at..]);
+    }
+
     inline! {
+        pub fn load<const N: usize>(rows: &[[f32; N]; 3], at: usize) -> Self { each_axis!(k => L::load(&rows[k][at..])) }
         pub fn splat(value: [f32; 3]) -> Self { each_axis!(k => L::splat(value[k])) }
         pub fn select(mask: L::Mask, yes: Self, no: Self) -> Self { each_axis!(k => L::select(mask, yes.0[k], no.0[k])) }
         pub fn flushed(self) -> Self { each_axis!(k => flush(self.0[k])) }

@@ -52,7 +52,9 @@ impl Terrain {
     /// Moves the vertices of a mesh, or of the cage of [`subdivided`](Self::subdivided) ground.
     ///
     /// On a GPU only these positions are sent. They are refined and the index is refitted there, with no wait and
-    /// nothing read back. The index keeps its order, so queries slow down, though stay right, if neighbours part.
+    /// nothing read back. On the CPU the index is refitted around the vertices that have moved, and built afresh once
+    /// neighbours have parted too far. Ground that is on a GPU or [marks frames](Self::begin_frame) keeps its order
+    /// instead, so its queries then slow down, though they stay right.
     ///
     /// ```
     /// use trueground::{Backend, Cage, Terrain};
@@ -95,7 +97,10 @@ impl Terrain {
         }
         motion.proposed.resize(count, [0.0; 3]);
         fill(&mut motion.proposed);
-        motion.proposed.iter_mut().for_each(|position| *position = raised(*position, elevation));
+        match elevation {
+            0.0 => motion.proposed.as_flattened_mut().iter_mut().for_each(|value| *value = flush(*value)),
+            _ => motion.proposed.iter_mut().for_each(|position| *position = raised(*position, elevation)),
+        }
         check_values(motion.proposed.as_flattened(), 3, "position")?;
         std::mem::swap(&mut motion.positions, &mut motion.proposed);
         self.revision += 1;

@@ -14,6 +14,7 @@
 mod clients;
 mod outcome;
 mod queries;
+pub(crate) mod town;
 
 pub use outcome::Outcome;
 

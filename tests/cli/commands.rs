@@ -179,8 +179,10 @@ fn misuse_exits_with_2() {
 #[test]
 fn bench_times_the_users_own_terrain_and_keeps_its_name_as_text() {
     let folder = Folder::new();
-    let mut command =
-        folder.put("b&c.csv", "0,0\n0,4\n").command("bench b&c.csv --quick --json --plot p.svg");
+    let mut command = folder
+        .put("b&c.csv", "0,0\n0,4\n")
+        .put("d.obj", "v 0 0 0\nv 0 0 1\nv 1 0 0\nf 1 2 3\n")
+        .command("bench b&c.csv d.obj --quick --json --plot p.svg");
     let run = finish(command.env("WGPU_ADAPTER_NAME", "no such adapter"));
     assert_eq!(run.code, 0, "{}", run.err);
     let report: serde_json::Value = serde_json::from_str(&run.out).unwrap();
@@ -192,5 +194,12 @@ fn bench_times_the_users_own_terrain_and_keeps_its_name_as_text() {
     }
     assert!(report["verdict"][0].as_str().unwrap().starts_with("No GPU was found"));
     assert!(String::from_utf8(folder.get("p.svg")).unwrap().contains("cast, b&amp;c.csv, random"));
+    assert!(
+        report["rows"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|row| row["terrain"] == "d.obj" && row["job"] == "cast")
+    );
     folder.fails("bench --plot p.png", 2, "must end in .svg");
 }

@@ -15,6 +15,7 @@ mod engines;
 mod follow;
 #[cfg(feature = "wgpu_31")]
 mod frame;
+mod indexes;
 mod layers;
 mod leaks;
 #[cfg(feature = "io")]

@@ -111,11 +111,10 @@ pub(crate) trait Lanes:
     /// Splits four words for each lane into four vectors.
     #[inline(always)]
     fn load_quads(quad: impl Fn(usize) -> [f32; 4]) -> [Self; 4] {
-        let mut rows = [[0.0; MAX_WIDTH]; 4];
-        for lane in 0..Self::WIDTH {
-            [rows[0][lane], rows[1][lane], rows[2][lane], rows[3][lane]] = quad(lane);
-        }
-        [Self::load(&rows[0]), Self::load(&rows[1]), Self::load(&rows[2]), Self::load(&rows[3])]
+        let row = |k: usize| {
+            Self::load(&std::array::from_fn::<_, MAX_WIDTH, _>(|lane| quad(lane % Self::WIDTH)[k]))
+        };
+        [row(0), row(1), row(2), row(3)]
     }
 
     /// Writes the lanes whose bits are set one after another. The rest of a vector's room may get anything.

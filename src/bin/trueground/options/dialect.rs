@@ -16,7 +16,7 @@ pub struct DialectArgs {
     skip: u64,
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct GridDialectArgs {
     /// Between the cells of a .csv terrain: one character, `tab` or `space` [default: detected]
     #[arg(long, value_name = "C", value_parser = delimiter)]

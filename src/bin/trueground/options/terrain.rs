@@ -22,7 +22,7 @@ pub struct TerrainArgs {
     flags: TerrainFlags,
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Terrain")]
 struct TerrainFlags {
     /// Distance between samples [default: the file's, else 1]
@@ -97,6 +97,11 @@ pub struct Loaded {
 }
 
 impl TerrainArgs {
+    /// The same flags for another file.
+    pub fn for_file(&self, path: &Path) -> Self {
+        Self { terrain: path.into(), flags: self.flags.clone() }
+    }
+
     /// The terrain on the CPU, and the axes in which the user speaks of it.
     pub fn load(&self) -> Result<(Terrain, Axes)> {
         self.load_with_source().map(|loaded| (loaded.terrain, loaded.axes))

@@ -49,22 +49,8 @@ impl Level {
         self.paths([3.0, 43.0], self.width)
     }
 
-    /// From eye to eye.
-    pub fn lines_of_sight(&self) -> Vec<[Vec3; 2]> {
-        let others = self.places.iter().cycle().skip(1);
-        self.places
-            .iter()
-            .zip(others)
-            .map(|(&from, &to)| [from, to].map(|at| at + Vec3::Y * self.eye))
-            .collect()
-    }
-
-    /// From the eye, twice its height long, and anywhere from level to straight down.
-    pub fn steps(&self) -> Vec<[Vec3; 2]> {
-        self.paths([0.0, 90.0], 2.0 * self.eye)
-    }
-
-    fn paths(&self, [least, most]: [f32; 2], length: f32) -> Vec<[Vec3; 2]> {
+    /// From the eye, dipping between two angles.
+    pub fn paths(&self, [least, most]: [f32; 2], length: f32) -> Vec<[Vec3; 2]> {
         let mut random = Random(3);
         let path = |&place: &Vec3| {
             let (turn, dip) = (TAU * random.unit(), (least + (most - least) * random.unit()).to_radians());

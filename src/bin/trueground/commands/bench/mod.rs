@@ -1,6 +1,7 @@
 //! `bench`: should this run on my GPU?
 
 mod baseline;
+mod level;
 mod plot;
 mod queries;
 mod query;
@@ -40,6 +41,9 @@ pub struct Args {
     plot: Option<PathBuf>,
     #[command(flatten)]
     own: OwnTerrain,
+    /// More terrains, read with the same flags
+    #[arg(help_heading = None)]
+    more: Vec<PathBuf>,
 }
 
 /// What is measured with, and where the measurements go.
@@ -55,19 +59,19 @@ impl Args {
         if self.plot.as_deref().is_some_and(|path| crate::paths::extension(path) != "svg") {
             return Err(Usage("--plot writes an SVG, so its name must end in .svg".into()).into());
         }
-        let inputs: Vec<_> = self.own.0.iter().map(|own| own.terrain.as_path()).collect();
+        let paths = self.own.0.iter().map(|own| &own.terrain).chain(&self.more);
+        let inputs: Vec<_> = paths.map(PathBuf::as_path).collect();
         let plot = self.plot.as_deref().map(|path| Output::create(Some(path), &inputs)).transpose()?;
-        let own = self
-            .own
-            .0
-            .as_ref()
-            .map(|own| own.load().map(|(terrain, _)| (terrain, &own.terrain)))
-            .transpose()?;
+        let load = |own: &TerrainArgs, path| Ok(own.for_file(path).load()?.0);
+        let own = self.own.0.iter().flat_map(|own| inputs.iter().map(move |&path| load(own, path)));
+        let own = own.collect::<Result<Vec<_>>>()?;
 
         let mut bench = Bench::new(if self.quick { Effort::QUICK } else { Effort::FULL })?;
-        match own {
-            Some((terrain, path)) => bench.terrain(terrain.ground(), path.display().to_string().into())?,
-            None => bench.own_workloads()?,
+        for (terrain, path) in own.iter().zip(inputs) {
+            bench.terrain(terrain.ground(), path.display().to_string().into())?;
+        }
+        if own.is_empty() {
+            bench.own_workloads()?;
         }
         drop(bench.progress);
 
@@ -98,7 +102,7 @@ impl Bench {
         Ok(Self { effort, gpu, results, progress })
     }
 
-    /// Grids that fit the nearest caches, the last one, and none.
+    /// Grids that fit the nearest caches, the last one, and none. Then even triangles, uneven ones, and a cage.
     fn own_workloads(&mut self) -> Result<()> {
         let is_quick = self.effort.is_quick;
         for side in if is_quick { &[1025][..] } else { &[257, 1025, 4097] } {
@@ -106,6 +110,7 @@ impl Bench {
         }
         let side = if is_quick { 513 } else { 1025 };
         self.terrain(&workload::landscape(side)?.to_mesh()?.into(), side.into())?;
+        self.terrain(&trueground::internal::town(6).into(), "town".into())?;
         [3, 5].into_iter().take(if is_quick { 1 } else { 2 }).try_for_each(|levels| self.subdivision(levels))
     }
 

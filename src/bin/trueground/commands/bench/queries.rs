@@ -5,9 +5,10 @@ use std::collections::VecDeque;
 use anyhow::Result;
 use bytemuck::Pod;
 use serde_json::Value;
-use trueground::{Backend, Ground, Height, Processor, Terrain, Verify};
+use trueground::{Backend, Ground, Height, Processor, Segment, Terrain, Verify};
 
 use super::baseline::Baseline;
+use super::level::Level;
 use super::query::{DEPTH, Query};
 use super::results::{Path, Row, Series};
 use super::timing::timed;
@@ -26,6 +27,11 @@ impl Bench {
         let (most, bounds) = (self.effort.batches[self.effort.batches.len() - 1], ground.bounds());
         for (pattern, is_coherent) in [("random", false), ("coherent", true)] {
             let series = |job| Series { job, terrain: name.clone(), pattern };
+            // Much of a level's box is empty, and a miss is quick.
+            if !is_grid && name.is_string() && !is_coherent {
+                self.level(&name, &terrains, &judge)?;
+                continue;
+            }
             let points = workload::points(bounds, most, is_coherent);
             let expected = self.queries(
                 &series(if is_grid { "height" } else { "mesh-height" }),
@@ -48,6 +54,17 @@ impl Bench {
             }
         }
         Ok(())
+    }
+
+    /// From random places that have ground, on every storey.
+    fn level(&mut self, name: &Value, terrains: &[Terrain], judge: &Terrain) -> Result<()> {
+        let series = |job| Series { job, terrain: name.clone(), pattern: "random" };
+        let most = self.effort.batches[self.effort.batches.len() - 1];
+        let level = Level::new(&terrains[1], most / 16)?;
+        let points: Vec<_> = level.standing().iter().map(|at| [at.x, at.z]).cycle().take(most).collect();
+        self.queries(&series("mesh-height"), terrains, judge, &points)?;
+        let rays: Vec<_> = level.rays().into_iter().map(|[start, end]| Segment::new(start, end)).collect();
+        self.queries(&series("cast"), terrains, judge, &rays).map(drop)
     }
 
     /// Every timed answer must have the CPU's bits, a sample of which the reference has judged. Returns those.

@@ -4,27 +4,23 @@
 //! runs over all the columns and sorts them into lists for the next, and the exact test fills its vectors with
 //! triangles from different columns.
 
-use std::hint::select_unpredictable;
+mod binned;
+
+use binned::{Locate, Spots, TakeEntries};
 
 use super::pairs::{Pairs, first_lanes};
-use super::sifting::{BLOCK, Each, Nearest, Short, Sieve, Slots, sift};
-use crate::base::TINY;
-use crate::index::{Bins, Child, Entry, FAN, MAX_DEPTH};
+use super::sifting::{BLOCK, Each, MOST_LEAVES, Nearest, Short, Sieve, Slots, sift};
+use crate::index::{Child, FAN, MAX_DEPTH};
 use crate::kernel::arithmetic::flush;
-use crate::kernel::bins::{Spot, depth_of, meeting_entries};
 use crate::kernel::column::{height_at, is_pierced};
 use crate::kernel::cover::may_cover;
-use crate::kernel::grid::whole;
-use crate::kernel::lanes::{Ints, Kernel, Lanes, MAX_WIDTH, Mask, Records, lane_of, prefetch};
+use crate::kernel::lanes::{Ints, Kernel, Lanes, MAX_WIDTH, Mask, lane_of};
 use crate::kernel::mesh_tree::{MeshTree, node_of};
 use crate::kernel::search::{Boxes, Bracket, NOWHERE, Tree, lanes_of};
 use crate::kernel::vector::{Vector, each_axis};
 
 /// So many branches are visited together. Taking the latest keeps the list of them short.
 const STRIDE: usize = 16;
-
-/// How far ahead of its use a bin is asked of the cache.
-const LAG: usize = 12;
 
 /// The heights at which some columns are of interest.
 pub(super) struct Window<L> {
@@ -44,6 +40,7 @@ pub(super) struct Columns {
     /// For each column in a bin: its first entry, and a bit for each entry that it has yet to try.
     binned: Short,
     pending: [u32; BLOCK + MAX_WIDTH],
+    spots: Spots,
     branches: Pairs<{ FAN * STRIDE * MAX_DEPTH + MAX_WIDTH }>,
     leaves: Short,
     slots: Slots,
@@ -56,6 +53,7 @@ impl Columns {
         nearest: [Nearest::EMPTY; _],
         binned: Pairs::EMPTY,
         pending: [0; _],
+        spots: Spots::EMPTY,
         branches: Pairs::EMPTY,
         leaves: Pairs::EMPTY,
         slots: Pairs::EMPTY,
@@ -117,155 +115,6 @@ impl Columns {
     }
 }
 
-/// Sends each column to the entries of its bin that it meets, or to the root.
-struct Locate<'a> {
-    tree: MeshTree<'a>,
-    bins: Option<&'a Bins>,
-    columns: &'a mut Columns,
-    count: usize,
-}
-
-impl Kernel for Locate<'_> {
-    #[inline(always)]
-    fn run<L: Lanes>(self) {
-        let Self {
-            tree,
-            bins,
-            columns: Columns { positions, windows, binned, pending, branches, .. },
-            count,
-        } = self;
-        let [low, high] = tree.bounds();
-        let (low, high) = (Vector::<L>::splat(low.0).0, Vector::<L>::splat(high.0).0);
-        let mut spots = Spots { counts: [0; _], in_window: [0; _], over_sill: [0; _] };
-        for at in (0..count.min(BLOCK)).step_by(L::WIDTH) {
-            let (x, z) = (L::load(&positions[0][at..]), L::load(&positions[2][at..]));
-            let Vector([bottom, top, sill]) =
-                each_axis!(k => L::load(&[&windows.bottom, &windows.top, &windows.sill][k][at..]));
-            let is_over = (low[0] - x).max(x - high[0]).max((low[2] - z).max(z - high[2])).le(L::splat(TINY));
-            let mut wanted = is_over
-                & low[1].max(bottom).le(high[1].min(top))
-                & sill.le(high[1])
-                & first_lanes::<L>(count - at);
-            let owners = L::lane_numbers() + L::Int::splat(at as u32);
-            if let Some(bins) = bins.filter(|_| wanted.bits() != 0) {
-                let spot = Spot::new(bins, [x, z]);
-                spot.count.store(&mut spots.counts[at..]);
-                spot.sides(bins, [bottom, top]).store(&mut spots.in_window[at..]);
-                spot.sides(bins, [sill, L::splat(NOWHERE)]).store(&mut spots.over_sill[at..]);
-                binned.extend_each::<L>(wanted & spot.is_listed, owners, spot.first);
-                wanted = wanted & !spot.is_listed;
-            }
-            branches.extend_each::<L>(wanted, owners, L::Int::splat(Child::ROOT.0));
-        }
-
-        let Some(Bins { entries, .. }) = bins else { return };
-        let count = binned.take_count().min(BLOCK);
-        let opening = Open {
-            entries,
-            binned,
-            count,
-            spots: &spots,
-            tops: &mut windows.top,
-            pending,
-            is_far: tree.outgrows_cache(),
-        };
-        // A wider vector would reach into one more line of memory.
-        if opening.is_far {
-            tree.isa.run_narrow(opening)
-        } else {
-            opening.run::<L>()
-        }
-        for at in (0..count).step_by(L::WIDTH) {
-            let ([owners, first], bits) = (binned.load::<L>(at), L::Int::load(&pending[at..]));
-            keep::<L>(
-                binned,
-                pending,
-                L::has(bits, u32::MAX) & first_lanes::<L>(count - at),
-                [owners, first, bits],
-            );
-        }
-    }
-}
-
-/// For each column, the number of entries in its bin, and its [sides](Spot::sides).
-struct Spots {
-    counts: Each<u32>,
-    in_window: Each<u32>,
-    over_sill: Each<u32>,
-}
-
-/// Finds which entries of its bin each column meets.
-struct Open<'a> {
-    entries: &'a [Entry],
-    binned: &'a Short,
-    count: usize,
-    spots: &'a Spots,
-    tops: &'a mut Each,
-    pending: &'a mut [u32],
-    /// Whether the entries are unlikely to be in the cache.
-    is_far: bool,
-}
-
-impl Kernel for Open<'_> {
-    #[inline(always)]
-    fn run<L: Lanes>(self) {
-        let Self { entries, binned, count, spots, tops, pending, is_far } = self;
-        for (index, pending) in pending[..count].iter_mut().enumerate() {
-            if is_far {
-                prefetch(entries, binned.get(index + LAG).1 as usize, FAN + 1);
-            }
-            let (owner, first) = binned.get(index);
-            let (owner, usual) = (owner % BLOCK, if is_far { 8 } else { 16 });
-            let sides = [spots.in_window[owner], spots.over_sill[owner]];
-            let [met, over] =
-                meeting_entries::<L, 2>(&entries[first as usize..], spots.counts[owner], usual, sides);
-            *pending = select_unpredictable(over != 0, met, 0);
-            // Then there is no roof to look for either.
-            tops[owner] =
-                f32::from_bits(select_unpredictable(over != 0, tops[owner].to_bits(), NOWHERE.to_bits()));
-        }
-    }
-}
-
-#[inline(always)]
-fn keep<L: Lanes>(
-    binned: &mut Short,
-    pending: &mut [u32],
-    wanted: L::Mask,
-    [owners, first, bits]: [L::Int; 3],
-) {
-    L::compress(bits, wanted.bits(), &mut pending[binned.count..]);
-    binned.extend_each::<L>(wanted, owners, first);
-}
-
-/// Takes the highest entry that each column has left, unless its floor is higher still.
-struct TakeEntries<'a>(&'a Bins, &'a mut Columns);
-
-impl Kernel for TakeEntries<'_> {
-    #[inline(always)]
-    fn run<L: Lanes>(self) {
-        let (Self(bins, Columns { nearest, binned, pending, leaves, slots, .. }), int) =
-            (self, L::Int::splat);
-        let (words, count) = (bytemuck::must_cast_slice(&bins.entries), binned.take_count());
-        for at in (0..count).step_by(L::WIDTH) {
-            let ([owners, first], bits) = (binned.load::<L>(at), L::Int::load(&pending[at..]));
-            let [sides, child, ..] =
-                Records::<L, 4>::new(words, (first + L::lowest_bit(bits)) << int(1)).quads::<0>();
-            let floor = L::splat(0.0) - L::gather(&nearest[0].keys, owners);
-            let matters = whole::<L>(sides.to_bits() >> int(24)).le(depth_of(bins, floor))
-                & first_lanes::<L>(count - at);
-            let (rest, child) = (bits & (bits - int(1)), child.to_bits());
-            keep::<L>(binned, pending, matters & L::has(rest, u32::MAX), [owners, first, rest]);
-
-            // One or two triangles are not worth sifting.
-            let (is_long, slot) = (L::has(child, 0b110), child >> int(4));
-            leaves.extend_each::<L>(matters & is_long, owners, child);
-            slots.extend_each::<L>(matters & !is_long, owners, slot);
-            slots.extend_each::<L>(matters & !is_long & L::has(child, 1), owners, slot + int(1));
-        }
-    }
-}
-
 /// Takes the columns in the tree down to some leaves, and those to their triangles.
 struct Descend<'a>(MeshTree<'a>, &'a mut Columns);
 
@@ -273,7 +122,7 @@ impl Kernel for Descend<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let Self(tree, Columns { positions, windows, nearest, branches, leaves, slots, .. }) = self;
-        while branches.count > 0 && leaves.has_room(FAN * STRIDE) {
+        while branches.count > 0 && leaves.count + FAN * STRIDE <= MOST_LEAVES {
             let (count, mut visits) = (branches.count.min(STRIDE), [(0, Child::ROOT, 0); STRIDE]);
             branches.count -= count;
             for (index, visit) in (branches.count..).zip(&mut visits[..count]) {
@@ -319,12 +168,13 @@ struct Measure<'a>(MeshTree<'a>, &'a mut Columns);
 impl Kernel for Measure<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self(tree, Columns { positions, nearest, slots, .. }) = self;
-        let count = slots.take_count();
+        let Self(tree, Columns { positions, nearest, binned, branches, slots, .. }) = self;
+        let count = slots.due::<L>(binned.count + branches.count == 0);
+        let mut asked = if tree.outgrows_cache() { 0 } else { count };
         for at in (0..count).step_by(L::WIDTH) {
-            if tree.outgrows_cache() {
-                (at + L::WIDTH..count.min(at + 2 * L::WIDTH))
-                    .for_each(|next| tree.prefetch_slot(slots.get(next).1));
+            while asked < count.min(at + 3 * MAX_WIDTH) {
+                tree.prefetch_slot(slots.get(asked).1);
+                asked += 1;
             }
             let [owners, slots] = slots.load::<L>(at);
             let (corners, triangles) = tree.gather::<L>(slots);
@@ -346,5 +196,6 @@ impl Kernel for Measure<'_> {
                 );
             }
         }
+        slots.keep_from::<L>(count);
     }
 }
