@@ -73,15 +73,9 @@ fn of_one_kind<const IS_SPHERE: bool>(
             Sightings::Hits(hits) => {
                 tree.isa.run(Describe { block: &mut block, hits: &mut hits[first..][..segments.len()] })
             }
-            Sightings::AreClear(are_clear) => {
-                let answered = are_clear[first..][..segments.len()]
-                    .iter_mut()
-                    .zip(&block.travellers.best.keys)
-                    .enumerate();
-                answered
-                    .filter(|(k, _)| block.ordinary >> k & 1 == 1)
-                    .for_each(|(_, (is_clear, &key))| *is_clear = (key == NOWHERE).into());
-            }
+            Sightings::AreClear(are_clear) => tree
+                .isa
+                .run(Sight { block: &mut block, are_clear: &mut are_clear[first..][..segments.len()] }),
         }
         let mut rest = !block.ordinary & Set::MAX >> (BLOCK - segments.len());
         while let Some(k) = (rest != 0).then_some(rest.trailing_zeros() as usize) {
@@ -108,6 +102,18 @@ fn around<L: Lanes>(Vector([_, y, _]): Vector<L>, reach: L) -> Window<L> {
     Window { bottom: y - (reach + reach), top: y + (reach + reach), sill: y - (reach + reach) }
 }
 
+/// As [`around`], and down to the floor. Under the open sky nothing is buried, so there no floor is looked for.
+#[inline(always)]
+fn down_from<L: Lanes>(position: Vector<L>, reach: L) -> Window<L> {
+    Window { bottom: L::splat(-NOWHERE), ..around(position, reach) }
+}
+
+#[inline(always)]
+fn is_buried<L: Lanes>(columns: &Columns, at: usize) -> L::Mask {
+    let [floor, roof] = keys::<L>(columns, at);
+    floor.eq(L::splat(NOWHERE)) & roof.lt(L::splat(NOWHERE))
+}
+
 /// Looks at the ground over and under both ends, and enlists the casts that are ordinary.
 struct Prepare<'a, 'b, const IS_SPHERE: bool>(&'a mut Block<'b, IS_SPHERE>);
 
@@ -122,18 +128,26 @@ impl<const IS_SPHERE: bool> Kernel for Prepare<'_, '_, IS_SPHERE> {
             let launch @ Launch { from, aim, is_sphere, is_slanted, .. } = Launch::<L>::load(&segments[at..]);
             let wanted = launch.is_valid & if IS_SPHERE { is_sphere } else { is_slanted & !is_sphere };
             travellers.launch(tree, at, &launch, wanted);
-            // Under the open sky it is neither buried nor near anything, whatever its floor.
-            columns.place(at, from, Window { bottom: L::splat(-NOWHERE), ..around(from, widest) }, wanted);
+            columns.place(
+                at,
+                from,
+                if travellers.any { around(from, widest) } else { down_from(from, widest) },
+                wanted,
+            );
             (*ordinary, ends) =
                 (*ordinary | Set::from(wanted.bits()) << at, ends | Set::from((!launch.is_ray).bits()) << at);
             launch.end_clearance.store(&mut end_clearances[at..]);
             aim.store(&mut aims, at);
         }
-        columns.search_down(tree, segments.len());
+        // A line of sight that is blocked need not know whether it is buried, so that is asked last.
+        if travellers.any {
+            columns.search(tree, segments.len())
+        } else {
+            columns.search_down(tree, segments.len())
+        }
 
         for at in vectors.clone() {
-            let [floor, roof] = keys::<L>(columns, at);
-            let is_buried = floor.eq(L::splat(NOWHERE)) & roof.lt(L::splat(NOWHERE));
+            let is_buried = is_buried::<L>(columns, at) & L::Mask::splat(!travellers.any);
             let is_nudged =
                 may_be_nudged(tree, columns, at, L::splat(0.0) - L::load(&travellers.radii[at..]));
             *buried |= Set::from(is_buried.bits()) << at;
@@ -191,6 +205,35 @@ fn may_be_nudged<L: Lanes>(tree: &MeshTree, columns: &Columns, at: usize, extra:
         is_near = is_near | (keys[side].lt(L::splat(NOWHERE)) & !is_far);
     }
     is_near
+}
+
+/// Says of each ordinary cast whether it is clear: it has met nothing, and does not start inside.
+struct Sight<'a, 'b, const IS_SPHERE: bool> {
+    block: &'a mut Block<'b, IS_SPHERE>,
+    are_clear: &'a mut [u32],
+}
+
+impl<const IS_SPHERE: bool> Kernel for Sight<'_, '_, IS_SPHERE> {
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let Self { block: Block { tree, columns, travellers, ordinary, .. }, are_clear } = self;
+        let (vectors, widest, mut clear) =
+            ((0..are_clear.len()).step_by(L::WIDTH), L::splat(greatest_clearance(tree)), 0);
+        for at in vectors.clone() {
+            let is_open =
+                members::<L>(*ordinary, at) & L::load(&travellers.best.keys[at..]).eq(L::splat(NOWHERE));
+            let start = travellers.lines::<L>(at).start;
+            columns.place(at, start, down_from(start, widest), is_open);
+            clear |= Set::from(is_open.bits()) << at;
+        }
+        columns.search_down(tree, are_clear.len());
+        for at in vectors {
+            clear &= !(Set::from(is_buried::<L>(columns, at).bits()) << at);
+            for lane in lanes_of::<L>(members::<L>(*ordinary, at)) {
+                are_clear[at + lane] = (clear >> at) as u32 >> lane & 1;
+            }
+        }
+    }
 }
 
 /// Gives each ordinary cast its impact on its best triangle, or says that it is clear.

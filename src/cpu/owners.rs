@@ -45,6 +45,11 @@ impl<W: Split> Owners<W> {
 }
 
 impl Cpu {
+    /// A few points or quads are done before other threads have woken.
+    pub(super) fn for_so_many(self, items: usize) -> Self {
+        if items < 16 * GRAIN { self.single_threaded() } else { self }
+    }
+
     pub(super) fn for_owners<W: Split>(self, output: W, each: usize, run: impl Fn(Owners<W>) + Sync) {
         if each > 0 {
             self.for_each(Owners { first: 0, each, output }, GRAIN.div_ceil(each), run);

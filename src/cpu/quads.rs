@@ -19,7 +19,7 @@ impl Cpu {
         let pattern: Vec<_> =
             (0..tile * tile).map(|number| square(tile, tile.ilog2(), number).map(slot)).collect();
 
-        self.for_owners(&mut quads[..], pattern.len(), |tiles| {
+        self.for_so_many(quads.len()).for_owners(&mut quads[..], pattern.len(), |tiles| {
             let mut points = [0; SLOTS];
             tiles.for_each(|number, quads| {
                 let (nth, number) = (number / tiles_across.pow(2), number % tiles_across.pow(2));

@@ -8,9 +8,6 @@ use crate::ground::cage::{Lattice, Plan, Step};
 use crate::kernel::lanes::{Point, Points};
 use crate::kernel::subdivide::*;
 
-/// Fewer points than this are done before other threads have woken.
-const FEWEST_SHARED: usize = 1 << 17;
-
 /// The arrays of a refinement, kept from one call to the next.
 #[derive(Default)]
 pub(crate) struct Levels {
@@ -55,7 +52,7 @@ impl Cpu {
         let poses = cages.len() / plan.inputs;
         levels.resize(poses * plan.outputs(), to_limit);
         // From inside the pool, its threads stay awake from one step to the next.
-        let cpu = if levels.positions.len() < FEWEST_SHARED { self.single_threaded() } else { self };
+        let cpu = self.for_so_many(levels.positions.len());
         fork(cpu.threaded, || cpu.take_steps(plan, cages, to_limit, levels), || ());
     }
 

@@ -109,7 +109,7 @@ impl Lattice {
     fn new(bvh: &Bvh, bytes: f32) -> Self {
         let extent = bulk_of(bvh);
         let whole = extent.size().xz();
-        let small = 1.4 * (32.0 * whole.element_product() / bytes).sqrt();
+        let small = 1.8 * (32.0 * whole.element_product() / bytes).sqrt();
         // Something of area a and half perimeter p crosses about a / side² + p / side + 1 bins.
         let crossings =
             |size: Vec2, area: f32| Vec3A::new(area.min(size.element_product()), size.element_sum(), 1.0);

@@ -14,8 +14,8 @@ use crate::base::{exclusive, fork};
 use crate::ground::TriMesh;
 
 /// The bins get what the hierarchy leaves of this many bytes for each triangle, and a little more for a small mesh.
-const BYTES_EACH: usize = 65;
-const SPARE_BYTES: usize = 2560;
+const BYTES_EACH: usize = 64;
+const SPARE_BYTES: usize = 2048;
 
 /// The hierarchy is built afresh once its boxes overlap this many times as much as they did.
 const MOST_DECAY: f32 = 1.7;

@@ -16,6 +16,12 @@ pub(super) const GRAIN: usize = 2048;
 /// About so many triangles of a large group choose its cut.
 const VOTERS: usize = 96;
 
+/// What each triangle adds to the cost of its leaf.
+const EACH: f32 = 1.0 / 16.0;
+
+/// A leaf this near the root is met by many queries, so it is always worth trying to cut.
+const SHALLOW: u32 = 8;
+
 /// With this bit, the number of any triangle is a tiny normal float, which arithmetic can carry along.
 const TINY_BIT: u32 = 1 << 28;
 
@@ -62,12 +68,13 @@ pub(super) fn split(items: &mut [Item], first: usize, depth: u32, is_threaded: b
     let step =
         if ranges[1].w < logarithm(bounds.size().max_element() / 4.0) { (count / VOTERS) | 1 } else { 1 };
     let cut = match count {
-        _ if !has_room || (fits_leaf && is_tight()) => None,
+        _ if !has_room || (fits_leaf && depth > SHALLOW && is_tight()) => None,
         ..=64 => Cut::cheapest::<8>(items, step, ranges),
         _ => Cut::cheapest::<16>(items, step, ranges),
     };
-    // A leaf costs the same however full it is, so one is cut only if it is mostly air.
-    let cut = cut.filter(|cut| !fits_leaf || cut.cost < bounds.exposure() / 2.0);
+    // Most of a leaf's cost is the same however full it is, so one is cut only if much of it is air.
+    let cut =
+        cut.filter(|cut| !fits_leaf || cut.cost < 0.7 * bounds.exposure() * (1.0 + EACH * count as f32));
     let middle = match cut.map(|cut| cut.partition(items)).filter(|middle| (1..count).contains(middle)) {
         Some(middle) => middle,
         None if fits_leaf => {
@@ -161,7 +168,8 @@ impl Side {
         self.counts += IVec4::from_array(counts.map(u32::cast_signed));
         let [a, b, c, d] = self.boxes.map(|bounds| bounds.size().extend(0.0));
         let sizes = Mat4::from_cols(a, b, c, d).transpose();
-        let leaves = ((self.counts + (FAN as i32 - 1)) >> FAN.ilog2()).as_vec4();
+        let leaves =
+            ((self.counts + (FAN as i32 - 1)) >> FAN.ilog2()).as_vec4() + EACH * self.counts.as_vec4();
         Vec4::select(
             leaves.cmpeq(Vec4::ZERO),
             Vec4::INFINITY,

@@ -6,7 +6,7 @@ use crate::base::TINY;
 /// Makes +0 of whatever is too small to multiply without meeting a subnormal.
 #[inline(always)]
 pub(crate) fn flush<L: Lanes>(value: L) -> L {
-    value.zeroed(value.abs().lt(L::splat(TINY)))
+    value.zeroed_under(TINY)
 }
 
 #[inline(always)]
@@ -19,7 +19,7 @@ const TINY_AREA: f32 = half_to_the(96);
 
 #[inline(always)]
 pub(crate) fn flush_area<L: Lanes>(area: L) -> L {
-    area.zeroed(area.abs().lt(L::splat(TINY_AREA)))
+    area.zeroed_under(TINY_AREA)
 }
 
 /// 2⁻ⁿ.

@@ -43,6 +43,10 @@ impl Lanes for F32x16 {
         fn sqrt(self) -> Self { Self(_mm512_sqrt_ps(self.0)) }
         fn floor(self) -> Self { Self(_mm512_roundscale_ps::<_MM_FROUND_FLOOR>(self.0)) }
         fn product_error(self, other: Self, product: Self) -> Self { Self(_mm512_fmsub_ps(self.0, other.0, product.0)) }
+        // As integers, the compiler does not turn the comparison round and then invert its mask.
+        fn zeroed_under(self, least: f32) -> Self {
+            Self(_mm512_maskz_mov_ps(_mm512_cmpge_epi32_mask(self.abs().to_bits().0, U32x16::splat(least.to_bits()).0), self.0))
+        }
         fn compress(words: U32x16, bits: u32, to: &mut [u32]) -> () { U32x16(_mm512_maskz_compress_epi32(bits as u16, words.0)).store(to) }
 
         fn load_quads(quad: impl Fn(usize) -> [f32; 4]) -> [Self; 4] {

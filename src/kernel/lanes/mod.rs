@@ -183,6 +183,12 @@ pub(crate) trait Lanes:
         Self::select(mask, Self::splat(0.0), self)
     }
 
+    /// +0 where the magnitude is under `least`.
+    #[inline(always)]
+    fn zeroed_under(self, least: f32) -> Self {
+        self.zeroed(self.abs().lt(Self::splat(least)))
+    }
+
     #[inline(always)]
     fn is_nan(self) -> Self::Mask {
         !self.eq(self)
