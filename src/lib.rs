@@ -73,6 +73,8 @@ pub mod internal {
     pub use crate::ground::landscape;
     #[cfg(feature = "io")]
     pub use crate::io::number::{Number, npy_header};
+    pub use crate::terrain::adapters::Adapter;
+    pub use crate::terrain::backend::cpu_backends;
     pub use crate::workload::town::town;
 }
 
@@ -83,8 +85,8 @@ pub use ground::{
     Anchor, Axes, Diagonal, Diagonals, Edit, Engine, Ground, Heightfield, ParryLayout, TriMesh, cell_height,
 };
 pub use query::{
-    Clamp, Collision, Contact, Height, Hit, Impact, Mismatch, Miss, NoHit, Normals, Particle, PerParticle,
-    Probe, Processor, Report, Segment, Touch, Up,
+    Clamp, Collision, Contact, Height, Hit, Impact, Job, Mismatch, Miss, NoHit, Normals, Particle,
+    PerParticle, Probe, Processor, Report, Segment, Touch, Up,
 };
 pub use terrain::verify::Verify;
 #[cfg(feature = "wgpu_31")]

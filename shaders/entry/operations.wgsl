@@ -11,7 +11,7 @@ struct Parameters {
 
 @compute @workgroup_size(128)
 fn operations(@builtin(global_invocation_id) id: vec3<u32>) {
-    zero = parameters.zero;
+    tg_zero = parameters.zero;
     if id.x >= parameters.count {
         return;
     }

@@ -38,7 +38,7 @@ fn tg_position(point: u32) -> vec3<f32> {
 }
 
 fn start(id: vec3<u32>, groups: vec3<u32>) -> u32 {
-    zero = parameters.zero;
+    tg_zero = parameters.zero;
     let item = id.y * groups.x * 128u + id.x;
     pose = item / parameters.outputs;
     return item;

@@ -34,5 +34,6 @@ fn tg_no_hit(why: u32) -> TgHit {
 }
 
 fn tg_are_finite(bits: vec3<u32>) -> bool {
-    return all((bits & vec3(TG_INFINITY)) != vec3(TG_INFINITY));
+    let exponents = bits & vec3(TG_INFINITY);
+    return max(max(exponents.x, exponents.y), exponents.z) != TG_INFINITY;
 }

@@ -28,9 +28,17 @@ struct TgEdge {
 
 fn tg_face_from(point: vec3<f32>, corners: mat3x3<f32>) -> TgFace {
     let scale = tg_power_below(tg_largest_magnitude(tg_size(tg_bounds(corners))))[1];
-    let u = tg_scaled(tg_between(corners[0], corners[1]), scale);
-    let v = tg_scaled(tg_between(corners[0], corners[2]), scale);
-    let w = tg_between(corners[0], point);
+    // From the first corner to the second, to the third, and to the point. Each is scaled as it moves up.
+    var ends = mat3x3(corners[1], corners[2], point);
+    var u = TgWide();
+    var v = TgWide();
+    var w = TgWide();
+    for (var k = 0u; k < tg_rolled(3u); k++) {
+        u = v;
+        v = tg_scaled(w, scale);
+        w = tg_between(corners[0], ends[0]);
+        ends = tg_turned(ends);
+    }
     var area = tg_wide_cross(u, v);
     let growth = min(tg_scale(area), TG_SLIMMEST);
     area = tg_scaled(area, growth);
@@ -38,11 +46,7 @@ fn tg_face_from(point: vec3<f32>, corners: mat3x3<f32>) -> TgFace {
 
     let p = abs(u.high);
     let q = abs(v.high);
-    let cancelled = tg_flushed(vec3(
-        tg_add(tg_mul(p.y, q.z), tg_mul(p.z, q.y)),
-        tg_add(tg_mul(p.z, q.x), tg_mul(p.x, q.z)),
-        tg_add(tg_mul(p.x, q.y), tg_mul(p.y, q.x)),
-    ));
+    let cancelled = tg_plus(tg_mul3(p.yzx, q.zxy), tg_mul3(p.zxy, q.yzx));
     let wobble = tg_times(tg_plus(cancelled, vec3(0x1p-16f)), tg_mul(growth, 0x1p-42f));
     return TgFace(
         tg_largest_magnitude(area.high) >= 1.0,

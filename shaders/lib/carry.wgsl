@@ -14,7 +14,7 @@ struct TgMoving {
 }
 
 // Where the ground takes the start of a step, and whether it crushes the particle on the way.
-fn tg_carry(step: TgLeg, water: f32) -> TgFlagged {
+fn tg_carry(planes: TgPlanesPointer, step: TgLeg, water: f32) -> TgFlagged {
     var leg = step;
     var wanted = vec3(0.0);
     var end = step.start;
@@ -22,7 +22,7 @@ fn tg_carry(step: TgLeg, water: f32) -> TgFlagged {
     var is_touched = false;
     var is_adrift = true;
     var is_crushed = false;
-    tg_planes.count = 0u;
+    (*planes).count = 0u;
     while !tg_is_unfinished {
         // The first search feels for what the step comes near.
         var obstacle = tg_search(leg, true, tries == 0u);
@@ -41,19 +41,22 @@ fn tg_carry(step: TgLeg, water: f32) -> TgFlagged {
             // It goes with whatever overtakes it. The less it moves beside the ground, the less a bend can mislead.
             is_adrift = false;
         } else {
-            tg_add_planes(obstacle.normal, tg_flush(tg_sub(obstacle.skin, obstacle.gap)), 0.0);
-            shift = tg_pushed(wanted);
-            shift.is_set = shift.is_set && tg_planes.count < TG_MOST_PLANES;
+            tg_add_planes(planes, obstacle.normal, tg_flush(tg_sub(obstacle.skin, obstacle.gap)), 0.0);
+            shift = tg_pushed(planes, wanted, tg_nearest(planes, TG_NEED, wanted).xyz);
+            shift.is_set = shift.is_set && (*planes).count < TG_MOST_PLANES;
             if !shift.is_set && !is_touched {
                 // It has got away in time.
-                return TgFlagged(tg_plus(step.start, step.delta), false);
+                end = tg_plus(step.start, step.delta);
+                is_crushed = false;
+                break;
             } else if !shift.is_set && tries == TG_MOST_TRIES {
-                return TgFlagged(end, true);
+                is_crushed = true;
+                break;
             } else if !shift.is_set {
                 // A plane goes on where its triangle does not, so there may yet be room, at least for the centre.
-                is_crushed = is_crushed || (leg.radius > 0.0 && tg_planes.count < TG_MOST_PLANES);
+                is_crushed = is_crushed || (leg.radius > 0.0 && (*planes).count < TG_MOST_PLANES);
                 leg.radius = 0.0;
-                tg_planes.count = 0u;
+                (*planes).count = 0u;
                 tries++;
             }
         }
@@ -69,14 +72,15 @@ fn tg_carry(step: TgLeg, water: f32) -> TgFlagged {
 
 // How far a triangle has moved, at its part that is nearest to a point. Water and nothing do not move.
 fn tg_ground_motion(found: TgFound, point: vec3<f32>) -> vec3<f32> {
-    if found.triangle == TG_WATER {
-        return vec3(0.0);
+    var motion = vec3(0.0);
+    if found.triangle != TG_WATER {
+        let corners = tg_tree_corners(found);
+        let before = tg_earlier_pose(found.triangle, found.place, corners);
+        let weights = tg_nearest_weights(before, point);
+        let moves = transpose(tg_moves(before, corners));
+        motion = vec3(tg_weighted(weights, moves[0]), tg_weighted(weights, moves[1]), tg_weighted(weights, moves[2]));
     }
-    let corners = tg_tree_corners(found);
-    let before = tg_earlier_pose(found.leaf, found.slot, corners);
-    let weights = tg_nearest_weights(before, point);
-    let moves = transpose(tg_moves(before, corners));
-    return vec3(tg_weighted(weights, moves[0]), tg_weighted(weights, moves[1]), tg_weighted(weights, moves[2]));
+    return motion;
 }
 
 // The barycentric weights of a triangle's nearest point. They turn with the corners, and so come round.
@@ -86,7 +90,7 @@ fn tg_nearest_weights(triangle: mat3x3<f32>, point: vec3<f32>) -> vec3<f32> {
     var areas = vec3(0.0);
     var on_rim = vec3(0.0);
     var least = TG_NOWHERE;
-    for (var k = 0u; k < 3u; k++) {
+    for (var k = 0u; k < tg_rolled(3u); k++) {
         let run = tg_minus(corners[1], corners[0]);
         let seen = tg_minus(point, corners[0]);
         areas.z = tg_dot(normal, tg_flushed(tg_cross(run, seen)));
@@ -106,9 +110,9 @@ fn tg_nearest_weights(triangle: mat3x3<f32>, point: vec3<f32>) -> vec3<f32> {
 }
 
 // A triangle that was not there has not moved.
-fn tg_earlier_pose(leaf: vec2<u32>, slot: u32, now: mat3x3<f32>) -> mat3x3<f32> {
+fn tg_earlier_pose(index: u32, place: u32, now: mat3x3<f32>) -> mat3x3<f32> {
     tg_reads_last_pose = true;
-    let last = tg_triangles(leaf, slot);
+    let last = tg_triangle_at(index, place);
     tg_reads_last_pose = false;
     if last.is_solid {
         return last.corners;
@@ -117,9 +121,9 @@ fn tg_earlier_pose(leaf: vec2<u32>, slot: u32, now: mat3x3<f32>) -> mat3x3<f32> 
 }
 
 // A box that holds both poses.
-fn tg_swept_boxes(now: TgBox, node: TgNode, child: u32) -> TgBox {
+fn tg_swept_boxes(now: TgBox, branch: TgBranch, child: u32) -> TgBox {
     tg_reads_last_pose = true;
-    let last = tg_boxes(node, child);
+    let last = tg_boxes(branch, child);
     tg_reads_last_pose = false;
     return TgBox(min(now.low, last.low), max(now.high, last.high), vec2(0.0), vec2(-1.0, 1.0));
 }
@@ -153,7 +157,7 @@ fn tg_meet_in_motion(leg: TgLeg, reciprocal: vec3<f32>, earlier: mat3x3<f32>, no
     var over_face = vec2(0.0, 1.0);
     var before = earlier;
     var corners = now;
-    for (var k = 0u; k < 3u; k++) {
+    for (var k = 0u; k < tg_rolled(3u); k++) {
         let was = tg_edge_from(leg.start, before[0], before[1], last_face.normal);
         let edge = tg_edge_from(to, corners[0], corners[1], face.normal);
         // Where ground bends, two triangles disagree about the path by their angle times its distance.

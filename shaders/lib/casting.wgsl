@@ -6,25 +6,37 @@ struct TgCasting {
     normal: vec3<f32>,
 }
 
-// `with_spheres` is a constant, so that a shader for rays leaves the sweep out.
-fn tg_run_casting(line: TgLine, radius: f32, farthest: f32, any: bool, with_spheres: bool) -> TgCasting {
-    let margin = tg_line_margin(line, radius);
-    let reciprocal = tg_reciprocal(line.heading);
+// `with_spheres` is a constant, so that a shader for rays leaves the sweep out. Given a triangle that has been found, it
+// takes the line's crossing of that alone, even behind the start.
+fn tg_run_casting(line: TgLine, radius: f32, farthest: f32, only: TgFound, any: bool, with_spheres: bool) -> TgCasting {
+    let is_given = only.key != TG_NOWHERE;
     var search = TgCasting(TG_NOTHING, vec3(0.0));
     var walk = tg_walk();
-    while tg_goes_on(&walk) {
-        let next = tg_take(&walk);
-        let bound = min(farthest, search.best.key);
-        if walk.node.level > 0u {
-            tg_enter(&walk, next, tg_enter_casting(line, reciprocal, margin, tg_boxes(walk.node, next)), bound);
-            continue;
+    if is_given {
+        walk = tg_walk_to(only);
+    }
+    while !walk.is_over {
+        let margin = tg_line_margin(line, radius);
+        let reciprocal = tg_reciprocal(line.heading);
+        while tg_reaches_branch(&walk) {
+            let branch = tg_branch(walk.node);
+            while walk.untested != 0u {
+                let child = tg_take(&walk);
+                let key = tg_enter_casting(line, reciprocal, margin, tg_boxes(branch, child));
+                tg_enter(&walk, child, key, min(farthest, search.best.key));
+            }
         }
-        let triangle = tg_triangles(walk.node.place, next);
-        let touch = tg_first_touch(line, radius, triangle.corners, with_spheres);
-        if triangle.is_solid && touch.s <= bound && tg_is_better(touch.s, triangle.index, search.best) {
-            search = TgCasting(TgFound(touch.s, triangle.index, walk.node.place, next), touch.normal);
-            if any || touch.s == TG_OVERLAP {
-                break;
+        while walk.untested != 0u {
+            let slot = tg_take(&walk);
+            let triangle = tg_triangles(walk.node.place, slot);
+            if !triangle.is_solid {
+                continue;
+            }
+            let touch = tg_first_touch(line, radius, triangle.corners, is_given, with_spheres);
+            if (touch.s <= farthest) & tg_is_better(touch.s, triangle.index, search.best) {
+                search = TgCasting(TgFound(touch.s, triangle.index, triangle.place), touch.normal);
+                walk.is_over = any | (touch.s == TG_OVERLAP);
+                walk.untested = select(walk.untested, 0u, walk.is_over);
             }
         }
     }
@@ -57,15 +69,15 @@ fn tg_reciprocal(rate: vec3<f32>) -> vec3<f32> {
 }
 
 // Where the line meets the triangle, or TG_NOWHERE. From a start on a wall, it may leave by the front.
-fn tg_meeting(line: TgLine, triangle: mat3x3<f32>) -> f32 {
+fn tg_meeting(line: TgLine, triangle: mat3x3<f32>, may_be_behind: bool) -> f32 {
     let crossing = tg_crossing(line, triangle);
-    let is_ahead = crossing.s > 0.0 || (crossing.s == 0.0 && crossing.is_from_front);
-    return select(TG_NOWHERE, crossing.s, crossing.is_crossed && is_ahead);
+    let is_ahead = (crossing.s > 0.0) | ((crossing.s == 0.0) & crossing.is_from_front);
+    return select(TG_NOWHERE, crossing.s, crossing.is_crossed & (is_ahead | may_be_behind));
 }
 
 // The centre's own line is tested too, so no sphere is small enough to slip between triangles.
-fn tg_first_touch(line: TgLine, radius: f32, triangle: mat3x3<f32>, with_spheres: bool) -> TgTouch {
-    let touch = TgTouch(tg_meeting(line, triangle), vec3(0.0));
+fn tg_first_touch(line: TgLine, radius: f32, triangle: mat3x3<f32>, may_be_behind: bool, with_spheres: bool) -> TgTouch {
+    let touch = TgTouch(tg_meeting(line, triangle, may_be_behind), vec3(0.0));
     if with_spheres && radius > 0.0 {
         return tg_earlier(tg_sweep_triangle(line, radius, triangle), touch);
     }

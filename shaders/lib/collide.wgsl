@@ -37,62 +37,7 @@ fn tg_collide(glider: TgGlider, moving: TgMoving, rule: TgCollision) -> TgOutcom
             return glided.outcome;
         }
     }
-
-    var outcome = TgOutcome(true, glider.previous, glider.velocity, 0u, vec3(0.0), vec3(0.0), 0u, false);
-    var end = glider.position;
-    var travel = glider.travel;
-    var stage = select(TG_AT_START, TG_ON_LAST_POSE, moving.has_moved);
-    var is_two_sided = rule.is_two_sided;
-    var is_nudged = false;
-    var is_dropped = false;
-    while !tg_is_unfinished {
-        tg_reads_last_pose = moving.has_moved && stage == TG_ON_LAST_POSE;
-        let at = select(outcome.position, tg_step.outcome.position, stage == TG_AT_END);
-        let sunk = tg_sunk(at, select(rule.is_two_sided, is_two_sided, stage == TG_AT_START) && !tg_reads_last_pose);
-        tg_reads_last_pose = false;
-        if moving.has_moved && stage == TG_ON_LAST_POSE {
-            let start = select(at, sunk.lifted, sunk.is_sunk && !sunk.is_buried);
-            // Ground that cannot turn has one surface, and what was over it stays over it.
-            is_two_sided = is_two_sided && (tg_turning() > 0.0 || sunk.is_buried);
-            let carried = tg_carry(TgLeg(start, tg_minus(end, start), vec3(0.0), glider.radius, travel, false), rule.water);
-            outcome.position = carried.vector;
-            outcome.is_crushed = carried.is_set;
-            stage = TG_AT_START;
-            continue;
-        } else if stage == TG_AT_START {
-            // A start that has been carried is on its right side, whatever the height formula says.
-            let is_lifted = sunk.is_sunk && (!moving.has_moved || sunk.distance == TG_NOWHERE);
-            if is_lifted && sunk.is_buried && rule.response == TG_REPORT {
-                return TgOutcome(true, at, glider.velocity, 1u, sunk.lifted, sunk.normal, sunk.triangle, outcome.is_crushed);
-            } else if is_lifted {
-                outcome.position = sunk.lifted;
-                end = tg_plus(end, tg_minus(sunk.lifted, at));
-            }
-            travel = max(travel, tg_largest_magnitude(tg_minus(end, outcome.position)));
-            tg_new_step(outcome, end, glider.radius, travel);
-            tg_step.was_lifted = is_lifted;
-            stage = TG_AT_END;
-        } else if !sunk.is_sunk || rule.response == TG_REPORT {
-            break;
-        } else if !is_nudged && sunk.distance < tg_mul(4.0, sunk.skin) {
-            // The height formula is out, by rounding.
-            tg_nudge_step(tg_times(sunk.normal, tg_mul(4.0, sunk.skin)));
-            is_nudged = true;
-        } else if !is_dropped {
-            // It has gone round a rim, to where the ground is solid. So it falls past that instead.
-            outcome.velocity = vec3(0.0, glider.velocity.y, 0.0);
-            tg_new_step(outcome, vec3(outcome.position.x, end.y, outcome.position.z), glider.radius, travel);
-            is_nudged = false;
-            is_dropped = true;
-        } else {
-            outcome.velocity = vec3(0.0);
-            return outcome;
-        }
-        tg_run(moving, rule);
-    }
-    outcome = tg_step.outcome;
-    outcome.is_changed = outcome.impacts > 0u || outcome.is_crushed || is_dropped || any(outcome.position != glider.position);
-    return outcome;
+    return tg_collide_in_full(glider, moving, rule);
 }
 
 // A position that is under the ground, or that is on a floor by the height formula but not by the floor's plane.
@@ -118,27 +63,16 @@ fn tg_sunk(position: vec3<f32>, is_two_sided: bool) -> TgSunk {
         found = column.roof;
         height = tg_flush(found.key);
     }
-    if is_buried && (is_two_sided || found.key == TG_NOWHERE) {
-        return TgSunk();
+    var sunk = TgSunk();
+    if !is_buried | (!is_two_sided & (found.key != TG_NOWHERE)) {
+        let corners = tg_tree_corners(found);
+        let bounds = tg_bounds(corners);
+        if tg_sub(position.y, height) <= tg_zone(bounds, 0.0) {
+            sunk = tg_sunk_in(position, tg_face_from(position, corners), bounds, height, is_buried);
+            sunk.triangle = found.triangle;
+        }
     }
-    let corners = tg_tree_corners(found);
-    let bounds = tg_bounds(corners);
-    if tg_sub(position.y, height) > tg_zone(bounds, 0.0) {
-        return TgSunk();
-    }
-    let face = tg_face_from(position, corners);
-    let up = tg_upward(face.normal);
-    let above = select(face.distance, tg_negated(face.distance), tg_up(face) < 0.0);
-    if !is_buried && (above > face.doubt || !face.has_area) {
-        return TgSunk();
-    }
-    let skin = tg_skin(up, bounds, 0.0);
-    let upright = max(up.y, 0x1p-10f);
-    let on_plane = select(min(tg_sub(position.y, tg_divide(above, upright)), bounds[1].y), height, is_buried);
-    let y = tg_flush(tg_add(max(max(on_plane, height), bounds[0].y), tg_divide(skin, upright)));
-    let is_just_under = above < 0.0 && tg_negated(above) < tg_mul(4.0, skin) && !is_buried;
-    let distance = select(abs(above), TG_NOWHERE, is_buried && above < 0.0);
-    return TgSunk(true, is_buried, vec3(position.x, y, position.z), select(up, tg_reversed(up), is_just_under), distance, skin, found.triangle);
+    return sunk;
 }
 
 struct TgGlided {
@@ -148,6 +82,19 @@ struct TgGlided {
 }
 
 // The rest is the shader's own.
+
+fn tg_sunk_in(position: vec3<f32>, face: TgFace, bounds: mat2x3<f32>, height: f32, is_buried: bool) -> TgSunk {
+    let up = tg_upward(face.normal);
+    let above = select(face.distance, tg_negated(face.distance), tg_up(face) < 0.0);
+    let is_sunk = is_buried | ((above <= face.doubt) & face.has_area);
+    let skin = tg_skin(up, bounds, 0.0);
+    let upright = max(up.y, 0x1p-10f);
+    let on_plane = select(min(tg_sub(position.y, tg_divide(above, upright)), bounds[1].y), height, is_buried);
+    let y = tg_flush(tg_add(max(max(on_plane, height), bounds[0].y), tg_divide(skin, upright)));
+    let is_just_under = (above < 0.0) & (tg_negated(above) < tg_mul(4.0, skin)) & !is_buried;
+    let distance = select(abs(above), TG_NOWHERE, is_buried & (above < 0.0));
+    return TgSunk(is_sunk, is_buried, vec3(position.x, y, position.z), select(up, tg_reversed(up), is_just_under), distance, skin, 0u);
+}
 
 // Whether it stays over all of the ground.
 fn tg_is_aloft(glider: TgGlider, moving: TgMoving) -> bool {
@@ -162,4 +109,67 @@ fn tg_is_aloft(glider: TgGlider, moving: TgMoving) -> bool {
     let zone = tg_zone(bounds, tg_add(glider.travel, glider.radius));
     let needed = tg_add(tg_add(tg_add(glider.radius, turning), tg_add(zone, zone)), tg_overhang());
     return tg_sub(min(glider.previous.y, glider.position.y), bounds[1].y) > needed;
+}
+
+// A function of its own, so that only the particles that get here pay for clearing the planes.
+fn tg_collide_in_full(glider: TgGlider, moving: TgMoving, rule: TgCollision) -> TgOutcome {
+    var planes: TgPlanes;
+    var outcome = TgOutcome(true, glider.previous, glider.velocity, 0u, vec3(0.0), vec3(0.0), 0u, false);
+    var end = glider.position;
+    var travel = glider.travel;
+    var stage = select(TG_AT_START, TG_ON_LAST_POSE, moving.has_moved);
+    var is_two_sided = rule.is_two_sided;
+    var is_nudged = false;
+    var is_dropped = false;
+    // It ends with a break, unless a search is unfinished. Then the outcome is not used.
+    while !tg_is_unfinished {
+        tg_reads_last_pose = moving.has_moved && stage == TG_ON_LAST_POSE;
+        let at = select(outcome.position, tg_step.outcome.position, stage == TG_AT_END);
+        let sunk = tg_sunk(at, select(rule.is_two_sided, is_two_sided, stage == TG_AT_START) && !tg_reads_last_pose);
+        tg_reads_last_pose = false;
+        if moving.has_moved && stage == TG_ON_LAST_POSE {
+            let start = select(at, sunk.lifted, sunk.is_sunk && !sunk.is_buried);
+            // Ground that cannot turn has one surface, and what was over it stays over it.
+            is_two_sided = is_two_sided && (tg_turning() > 0.0 || sunk.is_buried);
+            let carried = tg_carry(&planes, TgLeg(start, tg_minus(end, start), vec3(0.0), glider.radius, travel, false), rule.water);
+            outcome.position = carried.vector;
+            outcome.is_crushed = carried.is_set;
+            stage = TG_AT_START;
+            continue;
+        } else if stage == TG_AT_START {
+            // A start that has been carried is on its right side, whatever the height formula says.
+            let is_lifted = sunk.is_sunk && (!moving.has_moved || sunk.distance == TG_NOWHERE);
+            if is_lifted && sunk.is_buried && rule.response == TG_REPORT {
+                tg_step.outcome = TgOutcome(true, at, glider.velocity, 1u, sunk.lifted, sunk.normal, sunk.triangle, outcome.is_crushed);
+                break;
+            } else if is_lifted {
+                outcome.position = sunk.lifted;
+                end = tg_plus(end, tg_minus(sunk.lifted, at));
+            }
+            travel = max(travel, tg_largest_magnitude(tg_minus(end, outcome.position)));
+            tg_new_step(outcome, end, glider.radius, travel);
+            tg_step.was_lifted = is_lifted;
+            stage = TG_AT_END;
+        } else if !sunk.is_sunk || rule.response == TG_REPORT {
+            break;
+        } else if !is_nudged && sunk.distance < tg_mul(4.0, sunk.skin) {
+            // The height formula is out, by rounding.
+            tg_nudge_step(tg_times(sunk.normal, tg_mul(4.0, sunk.skin)));
+            is_nudged = true;
+        } else if !is_dropped {
+            // It has gone round a rim, to where the ground is solid. So it falls past that instead.
+            outcome.velocity = vec3(0.0, glider.velocity.y, 0.0);
+            tg_new_step(outcome, vec3(outcome.position.x, end.y, outcome.position.z), glider.radius, travel);
+            is_nudged = false;
+            is_dropped = true;
+        } else {
+            outcome.velocity = vec3(0.0);
+            tg_step.outcome = outcome;
+            break;
+        }
+        tg_run(&planes, moving, rule);
+    }
+    outcome = tg_step.outcome;
+    outcome.is_changed = outcome.impacts > 0u || outcome.is_crushed || is_dropped || any(outcome.position != glider.position);
+    return outcome;
 }

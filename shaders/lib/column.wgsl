@@ -5,22 +5,27 @@ fn tg_column_search(position: vec3<u32>) -> TgBracket {
     let point = tg_flushed(bitcast<vec3<f32>>(position)).xz;
     var column = TgBracket(TG_NOTHING, TG_NOTHING, TG_OUTSIDE);
     var walk = tg_walk();
-    while tg_goes_on(&walk) {
-        let next = tg_take(&walk);
-        if walk.node.level > 0u {
-            tg_enter(&walk, next, tg_enter_column(tg_mesh_boxes(walk.node, next), point, column.roof.key), column.floor.key);
-            continue;
+    while !walk.is_over {
+        while tg_reaches_branch(&walk) {
+            let branch = tg_mesh_branch(walk.node);
+            while walk.untested != 0u {
+                let child = tg_take(&walk);
+                tg_enter(&walk, child, tg_enter_column(tg_mesh_boxes(branch, child), point, column.roof.key), column.floor.key);
+            }
         }
-        let triangle = tg_mesh_triangles(walk.node.place, next);
-        let cover = tg_cover_from_above(triangle.corners, point);
-        if cover.is_covered {
-            let height = tg_weighted(tg_cover_weights(cover), transpose(triangle.corners)[1]);
-            if tg_rank(bitcast<u32>(height)) > tg_rank(position.y) {
-                if tg_is_better(height, triangle.index, column.roof) {
-                    column.roof = TgFound(height, triangle.index, walk.node.place, next);
+        while walk.untested != 0u {
+            let slot = tg_take(&walk);
+            let triangle = tg_mesh_triangles(walk.node.place, slot);
+            let cover = tg_cover_from_above(triangle.corners, point);
+            if cover.is_covered {
+                let height = tg_weighted(tg_cover_weights(cover), transpose(triangle.corners)[1]);
+                if tg_rank(bitcast<u32>(height)) > tg_rank(position.y) {
+                    if tg_is_better(height, triangle.index, column.roof) {
+                        column.roof = TgFound(height, triangle.index, triangle.place);
+                    }
+                } else if tg_is_better(tg_negated(height), triangle.index, column.floor) {
+                    column.floor = TgFound(tg_negated(height), triangle.index, triangle.place);
                 }
-            } else if tg_is_better(tg_negated(height), triangle.index, column.floor) {
-                column.floor = TgFound(tg_negated(height), triangle.index, walk.node.place, next);
             }
         }
     }

@@ -19,11 +19,11 @@ fn tg_cover(a: vec2<f32>, b: vec2<f32>, c: vec2<f32>) -> TgCover {
     if any(min(min(a, b), c) > vec2(0.0)) || any(max(max(a, b), c) < vec2(0.0)) {
         return TgCover();
     }
-    let signed = vec3(tg_determinant(b, c), tg_determinant(c, a), tg_determinant(a, b));
+    let signed = tg_cross(vec3(a.x, b.x, c.x), vec3(a.y, b.y, c.y));
     let total = tg_flush_area(tg_add(tg_add(signed[0], signed[1]), signed[2]));
     let areas = select(signed, tg_reversed(signed), total < 0.0);
     let slack = tg_mul(abs(total), TG_EDGE_SLACK);
-    let distances = vec3(tg_add(abs(a.x), abs(a.y)), tg_add(abs(b.x), abs(b.y)), tg_add(abs(c.x), abs(c.y)));
+    let distances = tg_add3(abs(vec3(a.x, b.x, c.x)), abs(vec3(a.y, b.y, c.y)));
     return TgCover(slack > 0.0 && all(areas >= vec3(-slack)), distances, areas, slack);
 }
 
@@ -34,8 +34,7 @@ fn tg_cover_weights(cover: TgCover) -> vec3<f32> {
     shares = select(shares, cover.distances.yzx, is_weightless.zxy);
     shares = select(shares, vec3(1.0), is_weightless.yzx & is_weightless.zxy);
     shares = select(shares, vec3(0.0), is_weightless);
-    let total = tg_add(tg_add(shares[0], shares[1]), shares[2]);
-    return vec3(tg_divide(shares[0], total), tg_divide(shares[1], total), tg_divide(shares[2], total));
+    return tg_over(shares, tg_add(tg_add(shares[0], shares[1]), shares[2]));
 }
 
 // As tg_interpolate, for corners in any order: a tie goes to the greater value.
@@ -44,6 +43,6 @@ fn tg_weighted(weights: vec3<f32>, values: vec3<f32>) -> f32 {
     let contenders = select(vec3(-TG_NOWHERE), values, is_heaviest);
     let anchor = max(max(contenders[0], contenders[1]), contenders[2]);
     let offsets = tg_minus(values, vec3(anchor));
-    let terms = vec3(tg_mul(weights[0], offsets[0]), tg_mul(weights[1], offsets[1]), tg_mul(weights[2], offsets[2]));
+    let terms = tg_mul3(weights, offsets);
     return tg_flush(tg_add(anchor, tg_add(tg_add(terms[0], terms[1]), terms[2])));
 }

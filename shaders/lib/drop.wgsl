@@ -11,11 +11,8 @@ fn tg_ceiling(position: vec3<u32>, has_step: bool, step: f32) -> vec3<u32> {
     return vec3(position.x, level, position.z);
 }
 
-fn tg_drop(ceiling: vec3<u32>) -> u32 {
-    if !tg_are_finite(ceiling) {
-        return TG_NON_FINITE;
-    }
-    return tg_floor_height(tg_bracket(ceiling));
+fn tg_drop(position: vec3<u32>, has_step: bool, step: f32) -> u32 {
+    return tg_floor_under(tg_ceiling(position, has_step, step), !has_step);
 }
 
 fn tg_land(ceiling: vec3<u32>, is_smooth: bool) -> TgContact {
@@ -52,20 +49,28 @@ fn tg_land_sphere(ceiling: vec3<u32>, radius: f32) -> TgContact {
     let at = tg_flushed(bitcast<vec3<f32>>(ceiling));
     let sphere = TgResting(at.xz, radius, max(at.y, lowest));
 
-    var best = TgFound(tg_negated(lowest), 0u, vec2(0u), 0u);
+    var best = TgFound(tg_negated(lowest), 0u, 0u);
     var best_rest = TG_NO_REST;
     var walk = tg_walk();
-    while tg_goes_on(&walk) {
-        let next = tg_take(&walk);
-        if walk.node.level > 0u {
-            tg_enter(&walk, next, tg_enter_resting(sphere, tg_boxes(walk.node, next)), best.key);
-            continue;
+    while !walk.is_over {
+        while tg_reaches_branch(&walk) {
+            let branch = tg_branch(walk.node);
+            while walk.untested != 0u {
+                let child = tg_take(&walk);
+                tg_enter(&walk, child, tg_enter_resting(sphere, tg_boxes(branch, child)), best.key);
+            }
         }
-        let triangle = tg_triangles(walk.node.place, next);
-        let rest = tg_rest_on_triangle(sphere, triangle.corners);
-        if triangle.is_solid && tg_is_better(tg_negated(rest.height), triangle.index, best) {
-            best = TgFound(tg_negated(rest.height), triangle.index, walk.node.place, next);
-            best_rest = rest;
+        while walk.untested != 0u {
+            let slot = tg_take(&walk);
+            let triangle = tg_triangles(walk.node.place, slot);
+            if !triangle.is_solid {
+                continue;
+            }
+            let rest = tg_rest_on_triangle(sphere, triangle.corners);
+            if tg_is_better(tg_negated(rest.height), triangle.index, best) {
+                best = TgFound(tg_negated(rest.height), triangle.index, triangle.place);
+                best_rest = rest;
+            }
         }
     }
     if best_rest.height > lowest {

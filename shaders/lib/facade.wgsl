@@ -9,16 +9,10 @@ fn tg_ground(index: u32) -> u32 {
     return trueground_word(tg_first_word + index);
 }
 
-// The packed words hold the fence's zero, so the user's shader need not.
-var<private> tg_zero_word: u32;
-
-fn tg_zero() -> u32 {
-    return tg_zero_word;
-}
-
 // Starts each query. The two functions below, which make its arguments, call this.
 fn tg_begin() {
-    tg_zero_word = trueground_word(TG_ZERO_AT);
+    // The packed words hold the fence's zero, so the user's shader need not.
+    tg_zero = trueground_word(TG_ZERO_AT);
     tg_most_steps = TG_MOST_STEPS;
     tg_is_unfinished = false;
     tg_read_header();
@@ -36,7 +30,7 @@ fn tg_segment(start: vec3<f32>, radius: f32, aim: vec3<f32>, is_ray: bool) -> Tg
 
 // Parts a height or a t from the reason for none.
 fn tg_outcome(answer: u32) -> TruegroundHeight {
-    let bits = select(answer, TG_UNFINISHED, tg_is_unfinished);
+    let bits = select(answer, TG_UNFINISHED, tg_has_given_up());
     return TruegroundHeight(select(bits & 7u, 0u, tg_is_finite(bits)), bitcast<f32>(select(0u, bits, tg_is_finite(bits))));
 }
 

@@ -35,7 +35,8 @@ fn tg_glide(glider: TgGlider, moving: TgMoving, rule: TgCollision) -> TgGlided {
     var motion = asked;
     var weight = 0.0;
     var outcome = TgOutcome(false, previous, glider.velocity, 0u, vec3(0.0), vec3(0.0), 0u, false);
-    for (var round = 0u; round < TG_MOST_TRIANGLES; round++) {
+    var is_settled = false;
+    for (var crossed = 0u; crossed < tg_rolled(TG_MOST_TRIANGLES); crossed++) {
         let under = tg_new_patch(cell, previous, offset);
         if !under.is_gentle || under.facet.is_hole || (moving.has_moved && !tg_is_unmoved(under.facet)) {
             break;
@@ -47,7 +48,7 @@ fn tg_glide(glider: TgGlider, moving: TgMoving, rule: TgCollision) -> TgGlided {
         var shares = under.shares;
         // A clamped start may be under the plane by rounding. So may one that is truly on the other side.
         let least = tg_mul(skin, select(-1.0, 0.5, rule.is_two_sided));
-        if round == 0u && (gap < least || !(is_point || all(tg_sides(shares) >= margins))) {
+        if crossed == 0u && (gap < least || !(is_point || all(tg_sides(shares) >= margins))) {
             break;
         }
 
@@ -57,7 +58,7 @@ fn tg_glide(glider: TgGlider, moving: TgMoving, rule: TgCollision) -> TgGlided {
             let t = select(min(tg_divide(tg_flush(tg_sub(gap, skin)), inward), 1.0), 0.0, is_near);
             let met = tg_moved(under, shares, tg_times(motion, t));
             if all(tg_sides(met) >= TG_PAST_THE_EDGE) {
-                weight = select(weight, inward, is_near && tg_mul(skin, 0.25) <= gap && round == 0u);
+                weight = select(weight, inward, is_near && tg_mul(skin, 0.25) <= gap && crossed == 0u);
                 let is_soft = weight > 0.0 && tg_negated(tg_dot(normal, asked)) <= tg_mul(weight, TG_SOFT);
                 weight = select(0.0, weight, is_soft);
                 let turned = tg_turned_by(mat2x3(tg_times(motion, tg_sub(1.0, t)), outcome.velocity), normal, is_soft, rule);
@@ -86,12 +87,13 @@ fn tg_glide(glider: TgGlider, moving: TgMoving, rule: TgCollision) -> TgGlided {
             let is_too_near = gap < tg_mul(skin, 0.75);
             outcome.position = tg_plus(previous, tg_raised(tg_plus(offset, motion), is_too_near, tg_sub(skin, gap), normal));
             outcome.is_changed = outcome.is_changed || is_too_near;
-            return TgGlided(!tg_is_near_water(outcome.position.y, glider, rule.water), outcome);
+            is_settled = !tg_is_near_water(outcome.position.y, glider, rule.water);
+            break;
         }
         if !is_point || all(there >= TG_PAST_THE_EDGE) {
             break;
         }
-        let gone = tg_times(motion, min(min(tg_exit(here.x, there.x), tg_exit(here.y, there.y)), tg_exit(here.z, there.z)));
+        let gone = tg_times(motion, tg_exit(here, there));
         let left_at = tg_moved(under, shares, gone);
         let fractions = vec2(under.facet.place.u, under.facet.place.v);
         let change = tg_minus(left_at.xyy, under.shares.xyy);
@@ -99,19 +101,19 @@ fn tg_glide(glider: TgGlider, moving: TgMoving, rule: TgCollision) -> TgGlided {
         let next = vec2<i32>(cell) + vec2<i32>(floor(vec2(tg_add(fractions.x, along.x), tg_add(fractions.y, along.y))));
         cell = bitcast<vec2<u32>>(next);
         // Beside a vertex, the overshoot could skip a triangle.
-        if any(tg_sides(left_at) >= vec3(1.0 - 4.0 * TG_OVERSHOOT)) || any(cell >= vec2(tg_axis(0u).cells, tg_axis(1u).cells)) {
+        if any(tg_sides(left_at) >= vec3(1.0 - 4.0 * TG_OVERSHOOT)) || any(cell >= vec2(tg_grid.x.cells, tg_grid.z.cells)) {
             break;
         }
         offset = tg_plus(offset, gone);
         motion = tg_minus(motion, gone);
     }
-    return TgGlided();
+    return TgGlided(is_settled, outcome);
 }
 
 // The triangle of a cell that lies under previous + offset.
 fn tg_new_patch(at: vec2<u32>, previous: vec3<f32>, offset: vec3<f32>) -> TgPatch {
-    let x = vec2(tg_grid_line(tg_axis(0u), at.x), tg_grid_line(tg_axis(0u), at.x + 1u));
-    let z = vec2(tg_grid_line(tg_axis(1u), at.y), tg_grid_line(tg_axis(1u), at.y + 1u));
+    let x = vec2(tg_grid_line(tg_grid.x, at.x), tg_grid_line(tg_grid.x, at.x + 1u));
+    let z = vec2(tg_grid_line(tg_grid.z, at.y), tg_grid_line(tg_grid.z, at.y + 1u));
     var per_unit = vec2(tg_divide(1.0, tg_sub(x[1], x[0])), tg_divide(1.0, tg_sub(z[1], z[0])));
     let u = tg_flush(tg_mul(tg_flush(tg_add(tg_sub(previous.x, x[0]), offset.x)), per_unit.x));
     let v = tg_flush(tg_mul(tg_flush(tg_add(tg_sub(previous.z, z[0]), offset.z)), per_unit.y));
@@ -121,8 +123,9 @@ fn tg_new_patch(at: vec2<u32>, previous: vec3<f32>, offset: vec3<f32>) -> TgPatc
 
     // The right angle is on the cell's far row for a second triangle, and then the diagonal says in which column.
     let is_right = is_first != cell.is_anti;
-    let row = select(cell.heights.zw, cell.heights.xy, is_first);
-    let column = select(cell.heights.xz, cell.heights.yw, is_right);
+    let heights = tg_cell_heights(cell);
+    let row = select(heights.zw, heights.xy, is_first);
+    let column = select(heights.xz, heights.yw, is_right);
     let corners = vec3(select(row, row.yx, is_right), select(column[0], column[1], is_first));
     let rises = tg_minus(corners.yzz, corners.xxx).xy;
     let shares = vec2(select(u, tg_sub(1.0, u), is_right), select(tg_sub(1.0, v), v, is_first));
@@ -160,10 +163,16 @@ fn tg_sides(shares: vec2<f32>) -> vec3<f32> {
     return vec3(shares, tg_sub(tg_sub(1.0, shares.x), shares.y));
 }
 
-// When a path is just past one side, or 1 if it never is.
-fn tg_exit(here: f32, there: f32) -> f32 {
-    let t = tg_divide(max(tg_flush(tg_add(here, TG_OVERSHOOT)), 0.0), tg_sub(here, there));
-    return select(1.0, t, there < -TG_OVERSHOOT && there < here);
+// When a path is just past any side, or 1 if it never is.
+fn tg_exit(here: vec3<f32>, there: vec3<f32>) -> f32 {
+    var ends = mat2x3(here, there);
+    var first = TG_NOWHERE;
+    for (var k = 0u; k < tg_rolled(3u); k++) {
+        let t = tg_divide(max(tg_flush(tg_add(ends[0].x, TG_OVERSHOOT)), 0.0), tg_sub(ends[0].x, ends[1].x));
+        first = min(first, select(1.0, t, (ends[1].x < -TG_OVERSHOOT) & (ends[1].x < ends[0].x)));
+        ends = mat2x3(ends[0].yzx, ends[1].yzx);
+    }
+    return first;
 }
 
 // Moves straight up, if it is wanted, so as to gain a distance along the normal.
@@ -173,17 +182,17 @@ fn tg_raised(at: vec3<f32>, is_wanted: bool, gain: f32, normal: vec3<f32>) -> ve
 
 // The motion and the velocity after an impact.
 fn tg_turned_by(both: mat2x3<f32>, normal: vec3<f32>, is_soft: bool, rule: TgCollision) -> mat2x3<f32> {
-    if rule.response != TG_REBOUND {
-        return mat2x3<f32>();
+    var turned = mat2x3<f32>();
+    if rule.response == TG_REBOUND {
+        let after = tg_rebounds(both, normal, select(rule.restitution, 0.0, is_soft), rule.friction);
+        turned = mat2x3(select(after.both[0], vec3(0.0), after.is_gripped), after.both[1]);
     }
-    let restitution = select(rule.restitution, 0.0, is_soft);
-    let motion = tg_rebound(both[0], normal, restitution, rule.friction);
-    return mat2x3(select(motion.vector, vec3(0.0), motion.is_set), tg_rebound(both[1], normal, restitution, rule.friction).vector);
+    return turned;
 }
 
 fn tg_is_unmoved(facet: TgFacet) -> bool {
     tg_reads_last_pose = true;
     let was = tg_load_cell(facet.place);
     tg_reads_last_pose = false;
-    return all(was.heights == facet.cell.heights) && all(max(was.missing, facet.cell.missing) == vec4(0.0));
+    return all(was.samples == facet.cell.samples) & tg_are_finite(was.samples.xyz) & tg_is_finite(was.samples.w);
 }

@@ -11,21 +11,21 @@ fn tg_normal(facet: TgFacet, is_smooth: bool) -> vec3<f32> {
 
 // The rise over the run of the triangle's two edges along X and Z.
 fn tg_face_slope(facet: TgFacet) -> vec2<f32> {
-    let h = facet.cell.heights;
+    let h = tg_cell_heights(facet.cell);
     let i = facet.place.i;
     let j = facet.place.j;
     let rise_x = select(tg_sub(h[3], h[2]), tg_sub(h[1], h[0]), facet.is_first);
     let rise_z = select(tg_sub(h[2], h[0]), tg_sub(h[3], h[1]), facet.is_first != facet.cell.is_anti);
     return vec2(
-        tg_divide(rise_x, tg_sub(tg_grid_line(tg_axis(0u), i + 1u), tg_grid_line(tg_axis(0u), i))),
-        tg_divide(rise_z, tg_sub(tg_grid_line(tg_axis(1u), j + 1u), tg_grid_line(tg_axis(1u), j))),
+        tg_divide(rise_x, tg_sub(tg_grid_line(tg_grid.x, i + 1u), tg_grid_line(tg_grid.x, i))),
+        tg_divide(rise_z, tg_sub(tg_grid_line(tg_grid.z, j + 1u), tg_grid_line(tg_grid.z, j))),
     );
 }
 
 fn tg_smooth_slope(facet: TgFacet, axis: u32, face: f32) -> f32 {
-    let columns = facet.place.i + vec3<u32>(tg_corners(facet, vec4(0.0, 1.0, 0.0, 1.0)));
-    let rows = facet.place.j + vec3<u32>(tg_corners(facet, vec4(0.0, 0.0, 1.0, 1.0)));
-    let heights = tg_corners(facet, facet.cell.heights);
+    let columns = facet.place.i + tg_corner_words(facet, vec4(0u, 1u, 0u, 1u));
+    let rows = facet.place.j + tg_corner_words(facet, vec4(0u, 0u, 1u, 1u));
+    let heights = tg_corners(facet, tg_cell_heights(facet.cell));
     let slopes = vec3(
         tg_vertex_slope(vec2(columns[0], rows[0]), heights[0], axis, face),
         tg_vertex_slope(vec2(columns[1], rows[1]), heights[1], axis, face),

@@ -6,18 +6,18 @@ fn tg_grid_turning() -> f32 {
 }
 
 fn tg_grid_bounds() -> mat2x3<f32> {
-    let at = tg_grid_header.pyramid_at + TG_NODES_AT + 16u * tg_tier(tg_grid_root().level).start;
+    let at = tg_grid.pyramid_at + TG_NODES_AT + 16u * tg_tier(tg_grid_root().level).start;
     let low = bitcast<vec4<f32>>(tg_four(at));
     let high = bitcast<vec4<f32>>(tg_four(at + 8u));
     let lows = min(low, bitcast<vec4<f32>>(tg_four(at + 4u)));
     let highs = max(high, bitcast<vec4<f32>>(tg_four(at + 12u)));
     let heights = vec2(min(min(lows.x, lows.y), min(lows.z, lows.w)), max(max(highs.x, highs.y), max(highs.z, highs.w)));
-    return mat2x3(tg_axis(0u).origin, heights[0], tg_axis(1u).origin, tg_axis(0u).end, heights[1], tg_axis(1u).end);
+    return mat2x3(tg_grid.x.origin, heights[0], tg_grid.z.origin, tg_grid.x.end, heights[1], tg_grid.z.end);
 }
 
 // How far a plane that has been followed past its edge can be from the ground.
 fn tg_grid_overhang() -> f32 {
-    return tg_mul(max(tg_axis(0u).spacing, tg_axis(1u).spacing), 0x1p-7f);
+    return tg_mul(max(tg_grid.x.spacing, tg_grid.z.spacing), 0x1p-7f);
 }
 
 fn tg_grid_short_cut(glider: TgGlider, moving: TgMoving, rule: TgCollision) -> TgGlided {

@@ -13,7 +13,7 @@ struct TgTier {
 }
 
 fn tg_grid_root() -> TgNode {
-    return TgNode(tg_ground(tg_grid_header.pyramid_at), vec2(0u));
+    return TgNode(tg_ground(tg_grid.pyramid_at), vec2(0u));
 }
 
 fn tg_grid_child(node: TgNode, child: u32) -> TgNode {
@@ -21,15 +21,13 @@ fn tg_grid_child(node: TgNode, child: u32) -> TgNode {
     return TgNode(node.level - 1u, (node.place << split) + vec2(child & ((1u << split.x) - 1u), child >> split.x));
 }
 
-fn tg_grid_boxes(node: TgNode, child: u32) -> TgBox {
-    let tier = tg_tier(node.level);
-    let position = tier.start + node.place.y * tier.columns + node.place.x;
-    let at = tg_grid_header.pyramid_at + TG_NODES_AT + 16u * position + child;
-    let start = tg_grid_child(node, child).place << tier.shift;
-    let end = start + (vec2(1u) << tier.shift);
+fn tg_grid_boxes(branch: TgBranch, child: u32) -> TgBox {
+    let at = branch.at + child;
+    let start = (branch.first + vec2(child & ((1u << branch.split) - 1u), child >> branch.split)) << branch.shift;
+    let end = start + (vec2(1u) << branch.shift);
     return TgBox(
-        vec3(tg_grid_line(tg_axis(0u), start.x), bitcast<f32>(tg_ground(at)), tg_grid_line(tg_axis(1u), start.y)),
-        vec3(tg_grid_line(tg_axis(0u), end.x), bitcast<f32>(tg_ground(at + 8u)), tg_grid_line(tg_axis(1u), end.y)),
+        vec3(tg_grid_line(tg_grid.x, start.x), bitcast<f32>(tg_ground(at)), tg_grid_line(tg_grid.z, start.y)),
+        vec3(tg_grid_line(tg_grid.x, end.x), bitcast<f32>(tg_ground(at + 8u)), tg_grid_line(tg_grid.z, end.y)),
         vec2(0.0),
         vec2(-1.0, 1.0),
     );
@@ -37,36 +35,25 @@ fn tg_grid_boxes(node: TgNode, child: u32) -> TgBox {
 
 // A leaf that sticks out of the grid repeats the last cell.
 fn tg_grid_triangles(leaf: vec2<u32>, slot: u32) -> TgTriangle {
-    let i = min(2u * leaf.x + ((slot >> 1u) & 1u), tg_axis(0u).cells - 1u);
-    let j = min(2u * leaf.y + (slot >> 2u), tg_axis(1u).cells - 1u);
-    let place = TgPlace(i, j, 0.0, 0.0);
-    let facet = tg_facet_of(place, tg_load_cell(place), (slot & 1u) == 0u);
-    let x = vec2(tg_grid_line(tg_axis(0u), i), tg_grid_line(tg_axis(0u), i + 1u));
-    let z = vec2(tg_grid_line(tg_axis(1u), j), tg_grid_line(tg_axis(1u), j + 1u));
-    let coordinates = mat3x3(
-        tg_wound(facet, tg_corners(facet, x.xyxy)),
-        tg_wound(facet, tg_corners(facet, facet.cell.heights)),
-        tg_wound(facet, tg_corners(facet, z.xxyy)),
-    );
-    return TgTriangle(transpose(coordinates), tg_triangle_index(facet), !facet.is_hole);
+    let i = min(2u * leaf.x + ((slot >> 1u) & 1u), tg_grid.x.cells - 1u);
+    let j = min(2u * leaf.y + (slot >> 2u), tg_grid.z.cells - 1u);
+    return tg_grid_triangle_at(2u * (j * tg_grid.x.cells + i) + (slot & 1u), j);
 }
 
 fn tg_grid_bracket(position: vec3<u32>) -> TgBracket {
-    if !tg_is_inside(position.xz) {
-        return TgBracket(TG_NOTHING, TG_NOTHING, TG_OUTSIDE);
+    var column = TgBracket(TG_NOTHING, TG_NOTHING, TG_OUTSIDE);
+    if tg_is_inside(position.xz) {
+        let facet = tg_facet(position.xz);
+        let height = tg_height(facet);
+        let is_under = tg_rank(bitcast<u32>(height)) <= tg_rank(position.y);
+        let index = tg_triangle_index(facet);
+        column = TgBracket(
+            TgFound(select(TG_NOWHERE, tg_negated(height), !facet.is_hole & is_under), index, facet.place.j),
+            TgFound(select(TG_NOWHERE, height, !facet.is_hole & !is_under), index, facet.place.j),
+            TG_HOLE,
+        );
     }
-    let facet = tg_facet(position.xz);
-    if facet.is_hole {
-        return TgBracket(TG_NOTHING, TG_NOTHING, TG_HOLE);
-    }
-    let height = tg_height(facet);
-    let cell = vec2(facet.place.i, facet.place.j);
-    var found = TgFound(bitcast<f32>(height), tg_triangle_index(facet), cell >> vec2(1u), tg_slot(cell, facet.is_first));
-    if tg_rank(height) <= tg_rank(position.y) {
-        found.key = tg_negated(found.key);
-        return TgBracket(found, TG_NOTHING, TG_OUTSIDE);
-    }
-    return TgBracket(TG_NOTHING, found, TG_OUTSIDE);
+    return column;
 }
 
 // The weights and the upward normal at a point of the floor that tg_grid_bracket found.
@@ -81,15 +68,37 @@ fn tg_wound(facet: TgFacet, at: vec3<f32>) -> vec3<f32> {
 }
 
 fn tg_triangle_index(facet: TgFacet) -> u32 {
-    return 2u * (facet.place.j * tg_axis(0u).cells + facet.place.i) + u32(!facet.is_first);
+    return 2u * (facet.place.j * tg_grid.x.cells + facet.place.i) + u32(!facet.is_first);
 }
 
 // The rest is the shader's own.
 
 fn tg_tier(level: u32) -> TgTier {
-    let at = tg_grid_header.pyramid_at + 1u + (level - 1u) * TG_TIER_WORDS;
+    let at = tg_grid.pyramid_at + 1u + (level - 1u) * TG_TIER_WORDS;
     let split = tg_ground(at + 2u);
     return TgTier(tg_ground(at), tg_ground(at + 1u), vec2(split, 3u - split), vec2(tg_ground(at + 3u), tg_ground(at + 4u)));
+}
+
+fn tg_grid_branch(node: TgNode) -> TgBranch {
+    let tier = tg_tier(node.level);
+    let position = tier.start + node.place.y * tier.columns + node.place.x;
+    return TgBranch(tg_grid.pyramid_at + TG_NODES_AT + 16u * position, node.place << tier.split, tier.split.x, tier.shift, 0u);
+}
+
+// What tg_floor_height makes of a bracket, with nothing in the way of the ordinary case.
+fn tg_grid_floor_under(position: vec3<u32>, is_topmost: bool) -> u32 {
+    var height: u32;
+    if tg_is_inside(position.xz) {
+        let facet = tg_facet(position.xz);
+        height = select(bitcast<u32>(tg_height(facet)), TG_HOLE, facet.is_hole);
+    } else {
+        height = select(TG_NON_FINITE, TG_OUTSIDE, tg_are_finite(position.xxz));
+    }
+    if !is_topmost {
+        height = select(height, TG_NOTHING_BELOW, tg_is_finite(height) & (tg_rank(position.y) < tg_rank(height)));
+        height = select(TG_NON_FINITE, height, tg_is_finite(position.y));
+    }
+    return height;
 }
 
 fn tg_grid_parent(node: TgNode) -> TgNode {
@@ -100,17 +109,33 @@ fn tg_grid_occupied(node: TgNode) -> u32 {
     return 0xffu;
 }
 
-// In the order of their indices.
-fn tg_grid_nth_triangle(number: u32) -> TgTriangle {
-    let cell = vec2(number / 2u % tg_axis(0u).cells, number / 2u / tg_axis(0u).cells);
-    if cell.y >= tg_axis(1u).cells {
-        return TgTriangle();
-    }
-    return tg_grid_triangles(cell >> vec2(1u), tg_slot(cell, number % 2u == 0u));
+fn tg_grid_triangle_at(index: u32, j: u32) -> TgTriangle {
+    let i = index / 2u - j * tg_grid.x.cells;
+    let flags = tg_flags(i, j);
+    let is_first = index % 2u == 0u;
+    let flipped = flags & TG_FLIPPED;
+    // In the order in which it is emitted.
+    let columns = i + select(vec3(flipped, 0u, 1u), vec3(0u, 1u - flipped, 1u), is_first);
+    let rows = j + vec3(0u, 1u, u32(!is_first));
+    let samples = tg_samples(rows * (tg_grid.x.cells + 1u) + columns);
+    let x = select(vec3(tg_grid_line(tg_grid.x, i + 1u)), vec3(tg_grid_line(tg_grid.x, i)), columns == vec3(i));
+    let z = select(vec3(tg_grid_line(tg_grid.z, j + 1u)), vec3(tg_grid_line(tg_grid.z, j)), rows == vec3(j));
+    let corners = transpose(mat3x3(x, bitcast<vec3<f32>>(samples), z));
+    return TgTriangle(corners, index, j, tg_is_solid(flags, is_first, samples));
 }
 
-fn tg_slot(cell: vec2<u32>, is_first: bool) -> u32 {
-    return 4u * (cell.y & 1u) + 2u * (cell.x & 1u) + u32(!is_first);
+// In the order of their indices.
+fn tg_grid_nth_triangle(number: u32) -> TgTriangle {
+    let row = number / 2u / tg_grid.x.cells;
+    if row >= tg_grid.z.cells {
+        return TgTriangle();
+    }
+    return tg_grid_triangle_at(number, row);
+}
+
+fn tg_grid_walk_to(found: TgFound) -> TgWalk {
+    let cell = vec2(found.triangle / 2u - found.place * tg_grid.x.cells, found.place);
+    return tg_walk_from(TgNode(0u, cell / 2u), 1u << (4u * (cell.y % 2u) + 2u * (cell.x % 2u) + found.triangle % 2u));
 }
 
 fn tg_facet(point: vec2<u32>) -> TgFacet {

@@ -4,8 +4,8 @@
 // Whether everything within `reach` of the path lies more than `spare` above the ground. It is false unless all of that
 // is over 2 x 2 cells. The ground there is under a plane: the one that fits it, raised to its highest sample.
 fn tg_has_headroom(a: vec3<f32>, b: vec3<f32>, reach: f32, spare: f32) -> bool {
-    let along_x = tg_axis(0u);
-    let along_z = tg_axis(1u);
+    let along_x = tg_grid.x;
+    let along_z = tg_grid.z;
     let origin = vec2(along_x.origin, along_z.origin);
     let per_unit = vec2(along_x.reciprocal, along_z.reciprocal);
     let guess = floor(((a.xz + b.xz) * 0.5 - origin) * per_unit - 0.5);
@@ -24,19 +24,20 @@ fn tg_has_headroom(a: vec3<f32>, b: vec3<f32>, reach: f32, spare: f32) -> bool {
         return false;
     }
 
-    var samples: array<f32, 9>;
-    for (var k = 0u; k < 9u; k++) {
-        let bits = tg_sample(first.x + k % 3u, first.y + k / 3u);
-        if !tg_is_finite(bits) {
-            return false;
-        }
-        samples[k] = tg_sub(bitcast<f32>(bits), middle.y);
+    // Rows of three, each moving up as the next is read.
+    var rows = mat3x3<f32>();
+    var are_finite = true;
+    for (var row = first.y; row < first.y + tg_rolled(3u); row++) {
+        let bits = tg_samples(row * (along_x.cells + 1u) + first.x + vec3(0u, 1u, 2u));
+        are_finite &= tg_are_finite(bits);
+        rows = mat3x3(rows[1], rows[2], tg_minus(bitcast<vec3<f32>>(bits), middle.yyy));
     }
-    let rises = vec2(samples[5] - samples[3], samples[7] - samples[1]) * 0.5;
-    var bulge = 0.0;
-    for (var k = 0u; k < 9u; k++) {
-        bulge = max(bulge, samples[k] - tg_rough_dot(rises, vec2(f32(k % 3u), f32(k / 3u)) - 1.0));
+    if !are_finite {
+        return false;
     }
+    let rises = vec2(rows[1].z - rows[1].x, rows[2].y - rows[0].y) * 0.5;
+    let tops = max(max(rows[0] + rises.y, rows[1]), rows[2] - rises.y);
+    let bulge = max(max(tops.x + rises.x, tops.y), tops.z - rises.x);
     let slopes = rises * per_unit;
     let needed = (bulge + wide * sqrt(tg_rough_dot(slopes, slopes) + 1.0)) * (1.0 + 0x1p-10f) + spare;
     return needed < min(start.y - tg_rough_dot(slopes, start.xz), end.y - tg_rough_dot(slopes, end.xz));

@@ -51,41 +51,50 @@ fn tg_stride(leg: TgLeg) -> f32 {
 // `is_moving` is a constant, so that each caller gets one kind of test. All of a particle's walks share tg_most_steps.
 fn tg_search(leg: TgLeg, is_moving: bool, is_feeling: bool) -> TgObstacle {
     let rates = select(leg.delta, vec3(0x1p-60f), leg.delta == vec3(0.0));
-    let reciprocal = vec3(tg_divide(1.0, rates.x), tg_divide(1.0, rates.y), tg_divide(1.0, rates.z));
+    var reciprocal = rates;
+    for (var k = 0u; k < tg_rolled(3u); k++) {
+        reciprocal = vec3(reciprocal.yz, tg_divide(1.0, reciprocal.x));
+    }
     var best = TG_NOTHING;
     var met = TG_NO_MEETING;
     var walk = tg_walk();
-    while tg_goes_on(&walk) {
-        let next = tg_take(&walk);
-        if walk.node.level > 0u {
-            var box = tg_boxes(walk.node, next);
-            if is_moving {
-                box = tg_swept_boxes(box, walk.node, next);
+    while !walk.is_over {
+        while tg_reaches_branch(&walk) {
+            let branch = tg_branch(walk.node);
+            while walk.untested != 0u {
+                let child = tg_take(&walk);
+                var box = tg_boxes(branch, child);
+                if is_moving {
+                    box = tg_swept_boxes(box, branch, child);
+                }
+                tg_enter(&walk, child, tg_enter_searching(leg, reciprocal, box, is_moving), best.key);
             }
-            tg_enter(&walk, next, tg_enter_searching(leg, reciprocal, box, is_moving), best.key);
-            continue;
         }
-        let triangle = tg_triangles(walk.node.place, next);
-        var meeting = TG_NO_MEETING;
-        if triangle.is_solid && is_moving {
-            let before = tg_earlier_pose(walk.node.place, next, triangle.corners);
-            meeting = tg_meet_in_motion(leg, reciprocal, before, triangle.corners, is_feeling);
-        } else if triangle.is_solid {
-            meeting = tg_meet_on_still_ground(leg, reciprocal, triangle.corners);
-        }
-        if tg_is_better(meeting.key, triangle.index, best) {
-            best = TgFound(meeting.key, triangle.index, walk.node.place, next);
-            met = meeting;
+        while walk.untested != 0u {
+            let slot = tg_take(&walk);
+            let triangle = tg_triangles(walk.node.place, slot);
+            var meeting = TG_NO_MEETING;
+            if triangle.is_solid && is_moving {
+                let before = tg_earlier_pose(triangle.index, triangle.place, triangle.corners);
+                meeting = tg_meet_in_motion(leg, reciprocal, before, triangle.corners, is_feeling);
+            } else if triangle.is_solid {
+                meeting = tg_meet_on_still_ground(leg, reciprocal, triangle.corners);
+            }
+            if tg_is_better(meeting.key, triangle.index, best) {
+                best = TgFound(meeting.key, triangle.index, triangle.place);
+                met = meeting;
+            }
         }
     }
     tg_most_steps -= min(walk.steps, tg_most_steps);
-    if best.key == TG_NOWHERE {
-        return TgObstacle(vec3(0.0), 0.0, 0.0, best);
+    var obstacle = TgObstacle(vec3(0.0), 0.0, 0.0, best);
+    if best.key != TG_NOWHERE {
+        let size = tg_length(met.normal);
+        obstacle.normal = tg_over(met.normal, size);
+        obstacle.gap = tg_flush(tg_sub(tg_divide(met.distance, size), leg.radius));
+        obstacle.skin = tg_skin(obstacle.normal, tg_bounds(tg_tree_corners(best)), tg_stride(leg));
     }
-    let size = tg_length(met.normal);
-    let normal = tg_over(met.normal, size);
-    let gap = tg_flush(tg_sub(tg_divide(met.distance, size), leg.radius));
-    return TgObstacle(normal, gap, tg_skin(normal, tg_bounds(tg_tree_corners(best)), tg_stride(leg)), best);
+    return obstacle;
 }
 
 fn tg_enter_searching(leg: TgLeg, reciprocal: vec3<f32>, box: TgBox, is_moving: bool) -> f32 {
@@ -131,7 +140,7 @@ fn tg_or_water(leg: TgLeg, ground: TgObstacle, level: f32) -> TgObstacle {
     if ground.found.key <= key {
         return ground;
     }
-    return TgObstacle(normal, gap, skin, TgFound(key, TG_WATER, vec2(0u), 0u));
+    return TgObstacle(normal, gap, skin, TgFound(key, TG_WATER, 0u));
 }
 
 // Coming within two skins is an impact. So whatever starts a step that near has been lying there.
@@ -141,16 +150,9 @@ fn tg_ends_against(leg: TgLeg, gap: f32, skin: f32, inward: f32) -> bool {
 
 // From when to when the centre is within `margin` of a box.
 fn tg_span(leg: TgLeg, reciprocal: vec3<f32>, bounds: mat2x3<f32>, margin: f32) -> vec2<f32> {
-    let x = tg_overlap(leg.start.x, vec2(bounds[0].x, bounds[1].x), margin, reciprocal.x);
-    let y = tg_overlap(leg.start.y, vec2(bounds[0].y, bounds[1].y), margin, reciprocal.y);
-    let z = tg_overlap(leg.start.z, vec2(bounds[0].z, bounds[1].z), margin, reciprocal.z);
-    return vec2(max(max(x[0], y[0]), max(z[0], 0.0)), min(min(x[1], y[1]), min(z[1], 1.0)));
-}
-
-// The rest is the shader's own.
-
-fn tg_overlap(start: f32, range: vec2<f32>, margin: f32, reciprocal: f32) -> vec2<f32> {
-    let a = tg_mul(tg_flush(tg_add(tg_sub(start, range[0]), margin)), tg_negated(reciprocal));
-    let b = tg_mul(tg_flush(tg_add(tg_sub(range[1], start), margin)), reciprocal);
-    return vec2(min(a, b), max(a, b));
+    let a = tg_mul3(tg_plus(tg_sub3(leg.start, bounds[0]), vec3(margin)), tg_reversed(reciprocal));
+    let b = tg_mul3(tg_plus(tg_sub3(bounds[1], leg.start), vec3(margin)), reciprocal);
+    let enters = min(a, b);
+    let leaves = max(a, b);
+    return vec2(max(max(enters.x, enters.y), max(enters.z, 0.0)), min(min(leaves.x, leaves.y), min(leaves.z, 1.0)));
 }

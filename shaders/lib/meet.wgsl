@@ -17,18 +17,18 @@ struct TgApproach {
 fn tg_meet_on_still_ground(leg: TgLeg, reciprocal: vec3<f32>, corners: mat3x3<f32>) -> TgMeeting {
     let bounds = tg_bounds(corners);
     let in_box = tg_span(leg, reciprocal, bounds, tg_add(tg_zone(bounds, tg_stride(leg)), leg.radius));
-    if in_box[0] > in_box[1] {
-        return TG_NO_MEETING;
+    var met = TG_NO_MEETING;
+    if in_box[0] <= in_box[1] {
+        let face = tg_face_from(leg.start, corners);
+        let skin = tg_skin(face.normal, bounds, tg_stride(leg));
+        let approach = tg_new_approach(leg, face, skin);
+        let is_in_reach = tg_is_in_reach(leg, approach);
+        if face.has_area & (tg_may_cross(approach) | approach.ends_against | is_in_reach) {
+            met = tg_meet_triangle(leg, corners, face, skin, in_box, is_in_reach);
+            met.key = max(met.key, tg_least_key(in_box[0]));
+        }
     }
-    let face = tg_face_from(leg.start, corners);
-    let skin = tg_skin(face.normal, bounds, tg_stride(leg));
-    let approach = tg_new_approach(leg, face, skin);
-    let is_in_reach = tg_is_in_reach(leg, approach);
-    if !(face.has_area && (tg_may_cross(approach) || approach.ends_against || is_in_reach)) {
-        return TG_NO_MEETING;
-    }
-    let met = tg_meet_triangle(leg, corners, face, skin, in_box, is_in_reach);
-    return TgMeeting(max(met.key, tg_least_key(in_box[0])), met.normal, met.distance);
+    return met;
 }
 
 fn tg_new_approach(leg: TgLeg, face: TgFace, skin: f32) -> TgApproach {
@@ -67,13 +67,12 @@ fn tg_meet_triangle(leg: TgLeg, triangle: mat3x3<f32>, rough: TgFace, skin: f32,
     var face = rough;
     var over_face = in_box;
     var rim = TG_NO_MEETING;
-    for (var k = 0u; k < 3u; k++) {
+    for (var k = 0u; k < tg_rolled(3u); k++) {
         let edge = tg_edge_from(leg.start, corners[0], corners[1], face.normal);
         face = tg_sharpened(face, edge);
         over_face = tg_clip(over_face, tg_add(edge.depth, edge.doubt), tg_flush(tg_add(tg_dot(edge.inward, leg.delta), tg_drift(leg))));
         if is_in_reach {
             rim = tg_or_earlier(rim, tg_meet_edge(leg, corners[0], corners[1], edge));
-            rim = tg_or_earlier(rim, tg_meet_round(leg, tg_minus(leg.start, corners[0]), leg.delta));
         }
         corners = tg_turned(corners);
     }
@@ -94,13 +93,22 @@ fn tg_meet_triangle(leg: TgLeg, triangle: mat3x3<f32>, rough: TgFace, skin: f32,
     return tg_or_earlier(TgMeeting(key, approach.normal, distance), rim);
 }
 
+// The edge, and then the vertex at which it starts.
 fn tg_meet_edge(leg: TgLeg, a: vec3<f32>, b: vec3<f32>, edge: TgEdge) -> TgMeeting {
     let rate = tg_dot(leg.delta, edge.along);
-    let met = tg_meet_round(leg, edge.away, tg_minus(leg.delta, tg_times(edge.along, rate)));
-    let slid = tg_flush(tg_mul(rate, tg_clamp(met.key, 0.0, 1.0)));
-    let is_beside = tg_add(tg_dot(tg_minus(leg.start, a), edge.along), slid) >= 0.0
-        && slid <= tg_dot(tg_minus(b, leg.start), edge.along);
-    return TgMeeting(select(TG_NOWHERE, met.key, is_beside), met.normal, met.distance);
+    let from_start = tg_minus(leg.start, a);
+    let room = vec2(tg_dot(from_start, edge.along), tg_dot(tg_minus(b, leg.start), edge.along));
+    var path = mat2x3(edge.away, tg_minus(leg.delta, tg_times(edge.along, rate)));
+    var first = TG_NO_MEETING;
+    for (var part = 0u; part < tg_rolled(2u); part++) {
+        let met = tg_meet_round(leg, path[0], path[1]);
+        let slid = tg_flush(tg_mul(rate, tg_clamp(met.key, 0.0, 1.0)));
+        if (part == 1u) | ((tg_add(room[0], slid) >= 0.0) & (slid <= room[1])) {
+            first = tg_or_earlier(first, met);
+        }
+        path = mat2x3(from_start, leg.delta);
+    }
+    return first;
 }
 
 // A vertex, or an edge seen along itself, from which the sphere's centre is `away` and moves by `delta`.

@@ -37,16 +37,13 @@ fn tg_mesh_child(node: TgNode, child: u32) -> TgNode {
     return TgNode(u32((word & 8u) == 0u), vec2(word >> 4u, 8u * node.place.x + (word & 7u)));
 }
 
-fn tg_mesh_boxes(node: TgNode, child: u32) -> TgBox {
-    let at = tg_branch_at(node) + child;
+fn tg_mesh_boxes(branch: TgBranch, child: u32) -> TgBox {
+    let at = branch.at + child;
     var box = TgBox(tg_load_vector(at, 16u), tg_load_vector(at + 8u, 16u), vec2(0.0), vec2(-1.0, 1.0));
-    if tg_mesh_header.slabs_at != 0u {
-        let number = tg_ground(tg_branch_at(node) + TG_SLAB_NUMBER_AT);
-        if number != 0u {
-            let slab = tg_mesh_header.slabs_at + TG_SLAB_WORDS * (number - 1u) + child;
-            box.across = bitcast<vec2<f32>>(vec2(tg_ground(slab), tg_ground(slab + 8u)));
-            box.range = bitcast<vec2<f32>>(vec2(tg_ground(slab + 16u), tg_ground(slab + 24u)));
-        }
+    if branch.slab != 0u {
+        let slab = tg_mesh_header.slabs_at + TG_SLAB_WORDS * (branch.slab - 1u) + child;
+        box.across = bitcast<vec2<f32>>(vec2(tg_ground(slab), tg_ground(slab + 8u)));
+        box.range = bitcast<vec2<f32>>(vec2(tg_ground(slab + 16u), tg_ground(slab + 24u)));
     }
     return box;
 }
@@ -54,7 +51,7 @@ fn tg_mesh_boxes(node: TgNode, child: u32) -> TgBox {
 fn tg_mesh_triangles(leaf: vec2<u32>, slot: u32) -> TgTriangle {
     let at = tg_mesh_header.triangles_at + TG_TRIANGLE_WORDS * (leaf.x + slot);
     let coordinates = mat3x3(tg_load_vector(at, 2u), tg_load_vector(at + 6u, 1u), tg_load_vector(at + 1u, 2u));
-    return TgTriangle(transpose(coordinates), tg_ground(at + 9u), true);
+    return TgTriangle(transpose(coordinates), tg_ground(at + 9u), leaf.x + slot, true);
 }
 
 fn tg_mesh_bracket(position: vec3<u32>) -> TgBracket {
@@ -68,7 +65,7 @@ fn tg_mesh_surface(floor: TgFound, point: vec2<u32>, is_smooth: bool) -> mat2x3<
     let own = tg_area_normal(corners);
     var blended = vec3(0.0);
     for (var k = 0u; k < select(0u, 3u, is_smooth); k++) {
-        blended = tg_plus(blended, tg_times(tg_vertex_normal(3u * (floor.leaf.x + floor.slot) + k, own), weights[k]));
+        blended = tg_plus(blended, tg_times(tg_vertex_normal(3u * floor.place + k, own), weights[k]));
     }
     return mat2x3(weights, tg_unit(select(tg_upward(own), blended, blended.y > 0.0)));
 }
@@ -101,6 +98,17 @@ fn tg_branch_at(node: TgNode) -> u32 {
     return TG_BRANCHES_AT + TG_BRANCH_WORDS * node.place.x;
 }
 
+fn tg_mesh_branch(node: TgNode) -> TgBranch {
+    return TgBranch(tg_branch_at(node), vec2(0u), 0u, vec2(0u), tg_ground(tg_branch_at(node) + TG_SLAB_NUMBER_AT));
+}
+
+fn tg_mesh_floor_under(position: vec3<u32>, is_topmost: bool) -> u32 {
+    if !tg_are_finite(position) {
+        return TG_NON_FINITE;
+    }
+    return tg_floor_height(tg_column_search(position));
+}
+
 fn tg_mesh_parent(node: TgNode) -> TgNode {
     if node.level == 0u {
         return TgNode(1u, vec2(node.place.y / 8u, 0u));
@@ -118,6 +126,14 @@ fn tg_mesh_occupied(node: TgNode) -> u32 {
 
 fn tg_load_vector(at: u32, step: u32) -> vec3<f32> {
     return bitcast<vec3<f32>>(vec3(tg_ground(at), tg_ground(at + step), tg_ground(at + 2u * step)));
+}
+
+fn tg_mesh_triangle_at(index: u32, slot: u32) -> TgTriangle {
+    return tg_mesh_triangles(vec2(0u), slot);
+}
+
+fn tg_mesh_walk_to(found: TgFound) -> TgWalk {
+    return tg_walk_from(TgNode(0u, vec2(found.place, 0u)), 1u);
 }
 
 // In the order of the leaves.

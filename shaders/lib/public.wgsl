@@ -39,7 +39,8 @@ fn trueground_height(point: vec2<f32>) -> TruegroundHeight {
 
 // The highest floor at or below the position's y plus `step`.
 fn trueground_floor(position: vec3<f32>, step: f32) -> TruegroundHeight {
-    return tg_outcome(tg_drop(tg_ceiling_of(position, step)));
+    tg_begin();
+    return tg_outcome(tg_drop(bitcast<vec3<u32>>(position), step != TRUEGROUND_TOPMOST, tg_flush(step)));
 }
 
 // As Terrain::contact, with the face's normal or the smooth one.

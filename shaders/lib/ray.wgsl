@@ -41,21 +41,22 @@ struct TgCrossing {
 // Shears space so that the line is one point, and asks which triangles cover that (Woop, Benthin and Wald, 2013).
 fn tg_crossing(line: TgLine, triangle: mat3x3<f32>) -> TgCrossing {
     let corners = tg_relative(line, triangle);
+    let size = tg_largest_magnitude(tg_extent(corners));
     let heading = tg_rotated(line.heading, line.major);
-    let a = tg_rotated(corners[0], line.major);
-    let b = tg_rotated(corners[1], line.major);
-    let c = tg_rotated(corners[2], line.major);
-    let cover = tg_cover(tg_sheared(a, heading), tg_sheared(b, heading), tg_sheared(c, heading));
+    let rotated = transpose(mat3x3(tg_rotated(corners[0], line.major), tg_rotated(corners[1], line.major), tg_rotated(corners[2], line.major)));
+    let across = tg_minus(tg_mul3(rotated[1], heading.xxx), tg_mul3(rotated[0], heading.yyy));
+    let up = tg_minus(tg_mul3(rotated[2], heading.xxx), tg_mul3(rotated[0], heading.zzz));
+    let cover = tg_cover(vec2(across[0], up[0]), vec2(across[1], up[1]), vec2(across[2], up[2]));
     if !cover.is_covered {
         return TgCrossing();
     }
 
     // The plane's equation is exact on level ground of any size. The weights keep a grazing line on the triangle.
-    let by_weights = tg_divide(tg_weighted(tg_cover_weights(cover), vec3(a[0], b[0], c[0])), heading[0]);
+    let by_weights = tg_divide(tg_weighted(tg_cover_weights(cover), rotated[0]), heading[0]);
     let normal = tg_rescaled(tg_area_normal(triangle));
     let approach = tg_dot(normal, line.heading);
     let by_plane = select(tg_divide(tg_dot(normal, corners[0]), approach), by_weights, approach == 0.0);
-    let window = tg_divide(tg_mul(tg_largest_magnitude(tg_extent(corners)), 0x1p-18f), abs(heading[0]));
+    let window = tg_divide(tg_mul(size, 0x1p-18f), abs(heading[0]));
     let s = tg_clamp(by_plane, tg_flush(tg_sub(by_weights, window)), tg_flush(tg_add(by_weights, window)));
     return TgCrossing(true, s, approach < 0.0);
 }
@@ -67,13 +68,4 @@ fn tg_extent(corners: mat3x3<f32>) -> vec3<f32> {
 
 fn tg_rotated(a: vec3<f32>, first: u32) -> vec3<f32> {
     return select(select(a.zxy, a.yzx, first == 1u), a, first == 0u);
-}
-
-// The rest is the shader's own.
-
-fn tg_sheared(a: vec3<f32>, heading: vec3<f32>) -> vec2<f32> {
-    return vec2(
-        tg_flush(tg_sub(tg_mul(a[1], heading[0]), tg_mul(a[0], heading[1]))),
-        tg_flush(tg_sub(tg_mul(a[2], heading[0]), tg_mul(a[0], heading[2]))),
-    );
 }

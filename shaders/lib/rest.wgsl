@@ -28,7 +28,7 @@ fn tg_rest_on_triangle(sphere: TgResting, triangle: mat3x3<f32>) -> TgRest {
     var corners = tg_seen_from(triangle, vec3(sphere.point.x, 0.0, sphere.point.y));
     var rest = tg_rest_on_face(corners, normal, unit, sphere.radius);
     // The corners take turns at being first, and the weights turn with them.
-    for (var k = 0u; k < 3u; k++) {
+    for (var k = 0u; k < tg_rolled(3u); k++) {
         rest = tg_higher(tg_higher(rest, tg_rest_on_edge(corners, sphere.radius)), tg_rest_on_vertex(corners[0], sphere.radius));
         corners = tg_turned(corners);
         rest.weights = rest.weights.yzx;

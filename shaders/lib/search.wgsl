@@ -6,6 +6,9 @@
 // The tree is grid_tree.wgsl, mesh_tree.wgsl or either: the host joins `tg_boxes` to `tg_grid_boxes`, and so on. The walk
 // keeps no stack: a parent follows from its child, and a child that still waits is tested again, against whatever has
 // been found since.
+//
+// Boxes and triangles have a loop each. So the lanes of a wave all come to a leaf before any tests a triangle, and do not
+// take turns at the two (Aila and Laine, 2009).
 
 // The key of no triangle.
 const TG_NOWHERE = 0x1.fffffep127f;
@@ -20,6 +23,17 @@ struct TgNode {
     place: vec2<u32>,
 }
 
+// What the boxes of a node's children share.
+struct TgBranch {
+    at: u32,
+    // Of a grid: the place of the first child, and its tier's split and shift.
+    first: vec2<u32>,
+    split: u32,
+    shift: vec2<u32>,
+    // Of a mesh: the number of its slab, or 0.
+    slab: u32,
+}
+
 // A child of a node. One that holds nothing has its low end above its high end.
 struct TgBox {
     low: vec3<f32>,
@@ -32,6 +46,8 @@ struct TgBox {
 struct TgTriangle {
     corners: mat3x3<f32>,
     index: u32,
+    // With the index, this says where it lies: the row of a grid, or the slot of a mesh.
+    place: u32,
     is_solid: bool,
 }
 
@@ -39,11 +55,10 @@ struct TgTriangle {
 struct TgFound {
     key: f32,
     triangle: u32,
-    leaf: vec2<u32>,
-    slot: u32,
+    place: u32,
 }
 
-const TG_NOTHING = TgFound(TG_NOWHERE, 0xffffffffu, vec2(0u), 0u);
+const TG_NOTHING = TgFound(TG_NOWHERE, 0xffffffffu, 0u);
 
 // The surfaces on either side of a position. The floor's key is minus its height, and the roof's is its height.
 struct TgBracket {
@@ -64,10 +79,11 @@ struct TgWalk {
     // `waiting` for each level above, a byte each, the parent's lowest.
     trail: vec4<u32>,
     steps: u32,
+    is_over: bool,
 }
 
 fn tg_walk() -> TgWalk {
-    return TgWalk(tg_tree_root(), tg_occupied(tg_tree_root()), 0u, 0u, TG_NOWHERE, vec4(0u), 0u);
+    return tg_walk_from(tg_tree_root(), tg_occupied(tg_tree_root()));
 }
 
 // Takes the next child or slot to test.
@@ -87,7 +103,7 @@ fn tg_enter(walk: ptr<function, TgWalk>, child: u32, key: f32, bound: f32) {
 }
 
 fn tg_tree_corners(found: TgFound) -> mat3x3<f32> {
-    return tg_triangles(found.leaf, found.slot).corners;
+    return tg_triangle_at(found.triangle, found.place).corners;
 }
 
 // The floor's height, or why there is none.
@@ -98,33 +114,49 @@ fn tg_floor_height(column: TgBracket) -> u32 {
 
 // The rest is the shader's own.
 
-// Once all is tested, goes down to the nearest child, or else back up. Returns false at the end.
-fn tg_goes_on(walk: ptr<function, TgWalk>) -> bool {
-    let was = *walk;
-    if was.untested != 0u {
-        return true;
+fn tg_walk_from(node: TgNode, untested: u32) -> TgWalk {
+    return TgWalk(node, untested, 0u, 0u, TG_NOWHERE, vec4(0u), 0u, false);
+}
+
+// Whether there are boxes to test. If not, there are triangles, or the walk is over.
+fn tg_reaches_branch(walk: ptr<function, TgWalk>) -> bool {
+    if (*walk).untested == 0u {
+        *walk = tg_moved_on(*walk);
     }
-    *walk = TgWalk(was.node, 0u, 0u, 0u, TG_NOWHERE, was.trail, was.steps + 1u);
+    (*walk).waiting = 0u;
+    (*walk).nearest = 0u;
+    (*walk).nearest_key = TG_NOWHERE;
+    return !(*walk).is_over & ((*walk).node.level > 0u);
+}
+
+// Goes down to the nearest child, or else back up.
+fn tg_moved_on(was: TgWalk) -> TgWalk {
+    var walk = was;
     if was.waiting != 0u {
-        let others = was.waiting & ~(1u << was.nearest);
-        (*walk).node = tg_child(was.node, was.nearest);
-        (*walk).untested = tg_occupied((*walk).node);
-        (*walk).trail = (was.trail << vec4(8u)) | vec4(others, was.trail.xyz >> vec3(24u));
-    } else if any(was.trail != vec4(0u)) {
-        var trail = was.trail;
-        var siblings = 0u;
-        while siblings == 0u {
-            (*walk).node = tg_parent((*walk).node);
-            siblings = trail.x & 0xffu;
-            trail = (trail >> vec4(8u)) | vec4(trail.yzw << vec3(24u), 0u);
+        walk.node = tg_child(was.node, was.nearest);
+        walk.untested = tg_occupied(walk.node);
+        walk.trail = (was.trail << vec4(8u)) | vec4(was.waiting ^ (1u << was.nearest), was.trail.xyz >> vec3(24u));
+    } else if (was.trail.x | was.trail.y | was.trail.z | was.trail.w) != 0u {
+        while walk.untested == 0u {
+            walk.node = tg_parent(walk.node);
+            walk.untested = walk.trail.x & 0xffu;
+            walk.trail = (walk.trail >> vec4(8u)) | vec4(walk.trail.yzw << vec3(24u), 0u);
         }
-        (*walk).untested = siblings;
-        (*walk).trail = trail;
-    } else {
-        return false;
     }
-    tg_is_unfinished = tg_is_unfinished || was.steps >= tg_most_steps;
-    return !tg_is_unfinished;
+    tg_is_unfinished |= (walk.untested != 0u) & (was.steps >= tg_most_steps);
+    walk.untested = select(walk.untested, 0u, tg_is_unfinished);
+    walk.is_over = walk.untested == 0u;
+    walk.steps++;
+    return walk;
+}
+
+// After 65,535 turns in all, lavapipe silently ends each loop at its first. Whoever hands on an answer asks this.
+fn tg_has_given_up() -> bool {
+    var turns = 0u;
+    while turns < 3u + tg_zero {
+        turns = 2u * turns + 1u;
+    }
+    return tg_is_unfinished | (turns != 3u);
 }
 
 // For tests of boxes. A driver builds `dot` from fused steps even when told not to, which a check could not tell from a

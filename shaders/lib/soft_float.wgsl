@@ -43,6 +43,18 @@ fn tg_mul(a: f32, b: f32) -> f32 {
     return tg_round(sign, tg_exponent(x) + tg_exponent(y) - 126, product);
 }
 
+fn tg_add3(a: vec3<f32>, b: vec3<f32>) -> vec3<f32> {
+    return vec3(tg_add(a.x, b.x), tg_add(a.y, b.y), tg_add(a.z, b.z));
+}
+
+fn tg_sub3(a: vec3<f32>, b: vec3<f32>) -> vec3<f32> {
+    return vec3(tg_sub(a.x, b.x), tg_sub(a.y, b.y), tg_sub(a.z, b.z));
+}
+
+fn tg_mul3(a: vec3<f32>, b: vec3<f32>) -> vec3<f32> {
+    return vec3(tg_mul(a.x, b.x), tg_mul(a.y, b.y), tg_mul(a.z, b.z));
+}
+
 // The f32 nearest to `significand` * 2^(exponent - 127 - 29), ties to even.
 fn tg_round(sign: u32, exponent: i32, significand: u32) -> f32 {
     let leading = countLeadingZeros(significand);

@@ -54,54 +54,59 @@ struct TgStep {
 
 var<private> tg_step: TgStep;
 
+// What follows from the end of a leg.
+struct TgMet {
+    // Whether the particle can go on from where it is, and whether it must first be turned along the planes.
+    goes_on: bool,
+    slides: bool,
+    // The obstacle's velocity.
+    ground: vec3<f32>,
+}
+
 fn tg_new_step(outcome: TgOutcome, end: vec3<f32>, radius: f32, travel: f32) {
     let motion = tg_minus(end, outcome.position);
     tg_step = TgStep(outcome, end, false, vec3(0.0), motion, motion, mat2x3(motion, outcome.velocity), radius, travel, 1.0, 0.0, false, false);
-    tg_planes.count = 0u;
 }
 
 // Leaves it nothing to do but to move by this.
 fn tg_nudge_step(by: vec3<f32>) {
     tg_step.motion = vec3(0.0);
     tg_step.wanted = by;
-    tg_planes.count = 0u;
     tg_step.end = tg_plus(tg_step.outcome.position, by);
     tg_step.is_aside = true;
 }
 
-fn tg_run(moving: TgMoving, rule: TgCollision) {
-    for (var legs = 0u; legs < TG_MOST_LEGS && !tg_is_unfinished; legs++) {
+fn tg_run(planes: TgPlanesPointer, moving: TgMoving, rule: TgCollision) {
+    (*planes).count = 0u;
+    var is_done = false;
+    for (var legs = 0u; (legs < TG_MOST_LEGS) & !tg_is_unfinished & !is_done; legs++) {
         let start = tg_step.outcome.position;
         let leg = TgLeg(start, tg_minus(tg_step.end, start), tg_step.motion, tg_step.radius, tg_step.travel, tg_step.is_aside);
         let obstacle = tg_or_water(leg, tg_search(leg, false, false), rule.water);
-        var goes_on = true;
+        var met = TgMet(true, false, vec3(0.0));
         if obstacle.found.key == TG_NOWHERE {
             tg_step.outcome.position = tg_step.end;
-            tg_shift(leg.delta);
-            if !tg_step.is_aside {
-                return;
-            }
-        } else if tg_planes.count < TG_MOST_PLANES {
-            var ground = vec3(0.0);
+            tg_shift(planes, leg.delta);
+            is_done = !tg_step.is_aside;
+        } else if (*planes).count < TG_MOST_PLANES {
             if moving.has_moved {
-                ground = tg_times(tg_ground_motion(obstacle.found, start), moving.frame_rate);
+                met.ground = tg_times(tg_ground_motion(obstacle.found, start), moving.frame_rate);
             }
-            goes_on = tg_meet(leg, obstacle, ground, rule);
+            met = tg_meet(planes, leg, obstacle, met.ground, rule);
         } else {
             break;
         }
-        if !tg_aim(goes_on, obstacle.skin) {
-            return;
+        if !is_done {
+            is_done = !tg_aim(planes, met, obstacle.skin, rule.friction);
         }
     }
     // It has been held up, so its velocity must not run on.
-    if !tg_step.has_bounced || tg_step.left == 1.0 {
+    if !is_done & (!tg_step.has_bounced | (tg_step.left == 1.0)) {
         tg_step.outcome.velocity = tg_times(tg_step.outcome.velocity, tg_sub(1.0, tg_step.left));
     }
 }
 
-// Returns whether it can go on from where it is. `ground` is the obstacle's velocity.
-fn tg_meet(leg: TgLeg, obstacle: TgObstacle, ground: vec3<f32>, rule: TgCollision) -> bool {
+fn tg_meet(planes: TgPlanesPointer, leg: TgLeg, obstacle: TgObstacle, ground: vec3<f32>, rule: TgCollision) -> TgMet {
     let normal = obstacle.normal;
     let skin = obstacle.skin;
     let is_near = obstacle.gap <= tg_add(skin, skin);
@@ -121,84 +126,99 @@ fn tg_meet(leg: TgLeg, obstacle: TgObstacle, ground: vec3<f32>, rule: TgCollisio
         tg_step.left = tg_flush(tg_mul(tg_step.left, rest));
         tg_step.arrival[0] = tg_times(tg_step.arrival[0], rest);
         // It has slid into a crease along the planes so far, so they hold it there. Else they are behind it.
-        if tg_step.has_bounced || !is_wedged || tg_planes.count > 2u {
+        if tg_step.has_bounced || !is_wedged || (*planes).count > 2u {
             tg_step.arrival = mat2x3(tg_step.motion, tg_step.outcome.velocity);
-            tg_planes.count = 0u;
+            (*planes).count = 0u;
         }
     }
-    tg_add_planes(normal, tg_flush(tg_sub(skin, obstacle.gap)), tg_dot(normal, ground));
+    tg_add_planes(planes, normal, tg_flush(tg_sub(skin, obstacle.gap)), tg_dot(normal, ground));
+    var slides = false;
     if is_impact {
         let is_lying = is_near && !(is_too_near || tg_step.has_bounced || tg_step.was_lifted);
         let inward = tg_negated(tg_dot(normal, tg_step.asked));
         tg_step.weight = select(tg_step.weight, max(tg_step.weight, inward), is_lying);
         let is_soft = is_lying || (tg_step.weight > 0.0 && inward <= tg_mul(TG_SOFT, tg_step.weight) && !tg_step.has_bounced);
-        tg_turn(normal, ground, rule, !is_soft && tg_planes.count <= TG_MOST_BOUNCES_IN_PLACE, is_wedged);
+        slides = !tg_turn(normal, ground, rule, !is_soft && (*planes).count <= TG_MOST_BOUNCES_IN_PLACE, is_wedged);
         tg_step.outcome.impacts++;
         tg_step.outcome.point = tg_plus(leg.start, tg_step.wanted);
         tg_step.outcome.normal = normal;
         tg_step.outcome.triangle = obstacle.found.triangle;
     }
-    return !leg.is_bare && is_near && !is_too_near;
+    return TgMet(!leg.is_bare && is_near && !is_too_near, slides, ground);
 }
 
-fn tg_turn(normal: vec3<f32>, ground: vec3<f32>, rule: TgCollision, may_bounce: bool, is_wedged: bool) {
+// Returns whether it has: a slide is left to tg_aim.
+fn tg_turn(normal: vec3<f32>, ground: vec3<f32>, rule: TgCollision, may_bounce: bool, is_wedged: bool) -> bool {
+    let bounces = may_bounce & (rule.restitution > 0.0);
     if rule.response != TG_REBOUND {
         tg_step.motion = vec3(0.0);
         tg_step.outcome.velocity = ground;
         tg_step.arrival = mat2x3(vec3(0.0), ground);
-    } else if may_bounce && rule.restitution > 0.0 {
-        let motion = tg_rebound(tg_step.motion, normal, rule.restitution, rule.friction);
-        let velocity = tg_rebound(tg_minus(tg_step.outcome.velocity, ground), normal, rule.restitution, rule.friction);
+    } else if bounces {
+        let after = tg_rebounds(mat2x3(tg_step.motion, tg_minus(tg_step.outcome.velocity, ground)), normal, rule.restitution, rule.friction);
         // Left in the air, it would fall a little way in every step, and so creep or rattle for good.
-        tg_step.motion = select(motion.vector, vec3(0.0), motion.is_set || (rule.friction > 0.0 && is_wedged));
-        tg_step.outcome.velocity = tg_plus(velocity.vector, ground);
+        tg_step.motion = select(after.both[0], vec3(0.0), after.is_gripped | ((rule.friction > 0.0) & is_wedged));
+        tg_step.outcome.velocity = tg_plus(after.both[1], ground);
         tg_step.arrival = mat2x3(tg_step.motion, tg_step.outcome.velocity);
         tg_step.has_bounced = true;
-    } else {
-        // The motion; the velocity; and that again, since friction against one surface does not slow what another pushes.
-        var slid = tg_step.arrival[0];
-        for (var turn = 0u; turn < 3u; turn++) {
-            for (var k = 0u; k < tg_planes.count; k++) {
-                tg_planes.least[k] = select(tg_flush(tg_sub(tg_planes.speeds[k], tg_dot(tg_planes.normals[k], ground))), 0.0, turn == 0u);
-            }
-            slid = tg_slid(slid, select(rule.friction, 0.0, turn == 2u));
-            if turn == 0u {
-                tg_step.motion = slid;
-                slid = tg_minus(tg_step.arrival[1], ground);
-            }
-        }
-        tg_step.outcome.velocity = tg_plus(slid, ground);
     }
+    return (rule.response != TG_REBOUND) | bounces;
 }
 
 // There is no room. A sphere goes on as one that fits, so that at least its centre passes through nothing.
-fn tg_squeeze(skin: f32) {
-    let last = tg_planes.count - 1u;
-    let excess = tg_flush(tg_mul(0.5, tg_add(tg_short(last, tg_step.wanted), tg_shortfall(last, tg_step.wanted))));
+fn tg_squeeze(planes: TgPlanesPointer, skin: f32) {
     if tg_step.radius > 0.0 {
+        let last = (*planes).count - 1u;
+        let excess = tg_flush(tg_mul(0.5, tg_add(tg_short(planes, last, TG_NEED, tg_step.wanted), tg_shortfall(planes, last, tg_step.wanted))));
         tg_step.outcome.is_crushed = tg_step.outcome.is_crushed || excess > tg_add(skin, skin);
         tg_step.radius = max(tg_flush(tg_sub(tg_step.radius, tg_add(max(excess, 0.0), skin))), 0.0);
-        tg_planes.count = 0u;
+        (*planes).count = 0u;
     }
 }
 
 // The rest is the shader's own.
 
+// What tg_aim fits to the planes, in one loop. The velocity is taken twice, since friction against one surface does not
+// slow what another pushes.
+const TG_FITS_MOTION = 0u;
+const TG_FITS_VELOCITY = 1u;
+const TG_FITS_VELOCITY_AGAIN = 2u;
+const TG_FITS_PUSH = 3u;
+
 // Plans the next leg, and returns whether there is one. It goes on along what is left of the motion, back to a skin
 // from the planes; or else aside, to where it can.
-fn tg_aim(goes_on: bool, skin: f32) -> bool {
-    var wanted = select(tg_step.wanted, vec3(0.0), goes_on);
-    if goes_on && tg_planes.count > 0u {
-        wanted = tg_times(tg_planes.normals[tg_planes.count - 1u], tg_planes.needs[tg_planes.count - 1u]);
+fn tg_aim(planes: TgPlanesPointer, met: TgMet, skin: f32, friction: f32) -> bool {
+    let count = (*planes).count;
+    var wanted = select(tg_step.wanted, vec3(0.0), met.goes_on);
+    if met.goes_on & (count > 0u) {
+        wanted = tg_times(tg_plane_normal(planes, count - 1u), tg_get(planes, count - 1u, TG_NEED));
     }
-    var push = tg_pushed(wanted);
-    if goes_on {
+    var fitted = tg_step.arrival[0];
+    for (var turn = select(TG_FITS_PUSH, TG_FITS_MOTION, met.slides); turn <= TG_FITS_PUSH; turn++) {
+        for (var k = 0u; k < select(count, 0u, turn > TG_FITS_VELOCITY); k++) {
+            tg_set(planes, k, TG_LEAST, select(tg_short(planes, k, TG_SPEED, met.ground), 0.0, turn == TG_FITS_MOTION));
+        }
+        let nearest = tg_nearest(planes, select(TG_LEAST, TG_NEED, turn == TG_FITS_PUSH), select(fitted, wanted, turn == TG_FITS_PUSH));
+        if turn == TG_FITS_PUSH {
+            fitted = nearest.xyz;
+            break;
+        }
+        fitted = tg_slid(fitted, nearest, select(friction, 0.0, turn == TG_FITS_VELOCITY_AGAIN));
+        if turn == TG_FITS_MOTION {
+            tg_step.motion = fitted;
+            fitted = tg_minus(tg_step.arrival[1], met.ground);
+        } else {
+            tg_step.outcome.velocity = tg_plus(fitted, met.ground);
+        }
+    }
+    var push = tg_pushed(planes, wanted, fitted);
+    if met.goes_on {
         push.vector = tg_plus(tg_step.motion, select(vec3(0.0), push.vector, push.is_set));
     } else if !push.is_set {
-        tg_squeeze(skin);
+        tg_squeeze(planes, skin);
         push.vector = wanted;
     }
     tg_step.end = tg_plus(tg_step.outcome.position, push.vector);
-    tg_step.is_aside = !goes_on;
-    return !goes_on || tg_largest_magnitude(tg_step.motion) > 0.0;
+    tg_step.is_aside = !met.goes_on;
+    return !met.goes_on | (tg_largest_magnitude(tg_step.motion) > 0.0);
 }

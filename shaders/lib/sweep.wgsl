@@ -39,7 +39,7 @@ fn tg_sweep_triangle(line: TgLine, radius: f32, own: mat3x3<f32>) -> TgTouch {
     let normal = tg_unit(tg_area_normal(triangle));
     var prism = whole;
     var first = TgTouch(TG_NOWHERE, normal);
-    for (var k = 0u; k < 3u; k++) {
+    for (var k = 0u; k < tg_rolled(3u); k++) {
         let along = tg_unit(tg_minus(triangle[1], triangle[0]));
         let inward = tg_flushed(tg_cross(normal, along));
         let begins = tg_dot(corners[0], along);

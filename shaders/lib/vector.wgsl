@@ -2,7 +2,7 @@
 // Twin of src/kernel/vector.rs.
 
 fn tg_flushed(a: vec3<f32>) -> vec3<f32> {
-    return vec3(tg_flush(a.x), tg_flush(a.y), tg_flush(a.z));
+    return bitcast<vec3<f32>>(select(bitcast<vec3<u32>>(a), vec3(0u), abs(a) < vec3(0x1p-60f)));
 }
 
 fn tg_largest_magnitude(a: vec3<f32>) -> f32 {
@@ -10,21 +10,24 @@ fn tg_largest_magnitude(a: vec3<f32>) -> f32 {
 }
 
 fn tg_dot(a: vec3<f32>, b: vec3<f32>) -> f32 {
-    return tg_flush(tg_add(tg_add(tg_mul(a.x, b.x), tg_mul(a.y, b.y)), tg_mul(a.z, b.z)));
+    let products = tg_mul3(a, b);
+    return tg_flush(tg_add(tg_add(products.x, products.y), products.z));
 }
 
 // Its coordinates are areas.
 fn tg_cross(a: vec3<f32>, b: vec3<f32>) -> vec3<f32> {
-    return vec3(tg_determinant(a.yz, b.yz), tg_determinant(a.zx, b.zx), tg_determinant(a.xy, b.xy));
+    var both = mat2x3(a, b);
+    var cross = vec3(0.0);
+    for (var k = 0u; k < tg_rolled(3u); k++) {
+        cross = vec3(cross.yz, tg_determinant(both[0].yz, both[1].yz));
+        both = mat2x3(both[0].yzx, both[1].yzx);
+    }
+    return cross;
 }
 
 // For vectors that are nowhere near parallel, so that little cancels.
 fn tg_plain_cross(a: vec3<f32>, b: vec3<f32>) -> vec3<f32> {
-    return tg_flushed(vec3(
-        tg_sub(tg_mul(a.y, b.z), tg_mul(a.z, b.y)),
-        tg_sub(tg_mul(a.z, b.x), tg_mul(a.x, b.z)),
-        tg_sub(tg_mul(a.x, b.y), tg_mul(a.y, b.x)),
-    ));
+    return tg_minus(tg_mul3(a.yzx, b.zxy), tg_mul3(a.zxy, b.yzx));
 }
 
 // The same direction with its largest coordinate near 1. Scaling by a power of two rounds nothing.
@@ -56,20 +59,20 @@ fn tg_rise(corners: mat3x3<f32>) -> f32 {
 // The rest is the shader's own.
 
 fn tg_plus(a: vec3<f32>, b: vec3<f32>) -> vec3<f32> {
-    return tg_flushed(vec3(tg_add(a.x, b.x), tg_add(a.y, b.y), tg_add(a.z, b.z)));
+    return tg_flushed(tg_add3(a, b));
 }
 
 fn tg_minus(a: vec3<f32>, b: vec3<f32>) -> vec3<f32> {
-    return tg_flushed(vec3(tg_sub(a.x, b.x), tg_sub(a.y, b.y), tg_sub(a.z, b.z)));
+    return tg_flushed(tg_sub3(a, b));
 }
 
 fn tg_times(a: vec3<f32>, factor: f32) -> vec3<f32> {
-    return tg_flushed(vec3(tg_mul(a.x, factor), tg_mul(a.y, factor), tg_mul(a.z, factor)));
+    return tg_flushed(tg_mul3(a, vec3(factor)));
 }
 
-// 0 - value, which is never -0.
+// 0 - value, which is never -0. The value is not subnormal.
 fn tg_negated(value: f32) -> f32 {
-    return bitcast<f32>(select(bitcast<u32>(value) ^ TG_SIGN, 0u, tg_magnitude(value) == 0u));
+    return bitcast<f32>(select(bitcast<u32>(value) ^ TG_SIGN, 0u, value == 0.0));
 }
 
 fn tg_length(a: vec3<f32>) -> f32 {
@@ -77,11 +80,15 @@ fn tg_length(a: vec3<f32>) -> f32 {
 }
 
 fn tg_over(a: vec3<f32>, divisor: f32) -> vec3<f32> {
-    return vec3(tg_divide(a.x, divisor), tg_divide(a.y, divisor), tg_divide(a.z, divisor));
+    var quotients = a;
+    for (var k = 0u; k < tg_rolled(3u); k++) {
+        quotients = vec3(quotients.yz, tg_divide(quotients.x, divisor));
+    }
+    return quotients;
 }
 
 fn tg_reversed(a: vec3<f32>) -> vec3<f32> {
-    return vec3(tg_negated(a.x), tg_negated(a.y), tg_negated(a.z));
+    return bitcast<vec3<f32>>(select(bitcast<vec3<u32>>(a) ^ vec3(TG_SIGN), vec3(0u), a == vec3(0.0)));
 }
 
 fn tg_lowest(corners: mat3x3<f32>) -> vec3<f32> {

@@ -12,14 +12,11 @@ fn tg_two_sum(a: f32, b: f32) -> vec2<f32> {
     return vec2(sum, tg_add(tg_sub(a, tg_sub(sum, from_b)), tg_sub(b, from_b)));
 }
 
-fn tg_wide_of(x: vec2<f32>, y: vec2<f32>, z: vec2<f32>) -> TgWide {
-    return TgWide(tg_flushed(vec3(x[0], y[0], z[0])), tg_flushed(vec3(x[1], y[1], z[1])));
-}
-
-// end - start, with no rounding.
+// end - start, with no rounding: tg_two_sum, for three.
 fn tg_between(start: vec3<f32>, end: vec3<f32>) -> TgWide {
-    let back = tg_reversed(start);
-    return tg_wide_of(tg_two_sum(end.x, back.x), tg_two_sum(end.y, back.y), tg_two_sum(end.z, back.z));
+    let difference = tg_sub3(end, start);
+    let from_start = tg_sub3(end, difference);
+    return TgWide(tg_flushed(difference), tg_plus(tg_sub3(end, tg_add3(difference, from_start)), tg_sub3(from_start, start)));
 }
 
 // The power of two that brings its largest coordinate near 1.
@@ -33,11 +30,14 @@ fn tg_scaled(a: TgWide, scale: f32) -> TgWide {
 }
 
 fn tg_wide_cross(a: TgWide, b: TgWide) -> TgWide {
-    return tg_wide_of(
-        tg_minor(a.high.yz, a.low.yz, b.high.yz, b.low.yz),
-        tg_minor(a.high.zx, a.low.zx, b.high.zx, b.low.zx),
-        tg_minor(a.high.xy, a.low.xy, b.high.xy, b.low.xy),
-    );
+    var parts = mat4x3(a.high, a.low, b.high, b.low);
+    var cross = TgWide();
+    for (var k = 0u; k < tg_rolled(3u); k++) {
+        let minor = tg_minor(parts[0].yz, parts[1].yz, parts[2].yz, parts[3].yz);
+        cross = TgWide(vec3(cross.high.yz, tg_flush(minor[0])), vec3(cross.low.yz, tg_flush(minor[1])));
+        parts = mat4x3(parts[0].yzx, parts[1].yzx, parts[2].yzx, parts[3].yzx);
+    }
+    return cross;
 }
 
 // a.x * b.y - a.y * b.x.
@@ -56,7 +56,11 @@ fn tg_minor(a: vec2<f32>, a_low: vec2<f32>, b: vec2<f32>, b_low: vec2<f32>) -> v
 // Rounded once, at the end.
 fn tg_wide_dot(a: TgWide, b: TgWide) -> f32 {
     var total = vec2(0.0, tg_add(tg_dot(a.high, b.low), tg_dot(a.low, b.high)));
-    total = tg_accumulate(tg_accumulate(tg_accumulate(total, a.high.x, b.high.x), a.high.y, b.high.y), a.high.z, b.high.z);
+    var both = mat2x3(a.high, b.high);
+    for (var k = 0u; k < tg_rolled(3u); k++) {
+        total = tg_accumulate(total, both[0].x, both[1].x);
+        both = mat2x3(both[0].yzx, both[1].yzx);
+    }
     return tg_flush(tg_add(total[0], total[1]));
 }
 

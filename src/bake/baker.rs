@@ -8,7 +8,7 @@ use super::placement::Placement;
 use super::sample::sample;
 use super::source::{Kind, Source, lines_of};
 use super::{Bake, Fit, fit};
-use crate::base::{Count, Error, MAX_MAGNITUDE, Result, flush};
+use crate::base::{Count, Error, MAX_MAGNITUDE, Result, Subnormals, flush};
 use crate::ground::{Diagonals, Ground, Heightfield};
 use crate::query::Report;
 use crate::terrain::Terrain;
@@ -115,6 +115,7 @@ impl<'a> Baker<'a> {
     /// # Errors
     /// There is no such tile, it has over 2²⁹ samples or no memory, the GPU fails, or verification does.
     pub fn tile(&self, tile: [u32; 2]) -> Result<Baked> {
+        let _mode = Subnormals::kept();
         let (heights, report) = self.heights(self.window(tile)?)?;
         let mut errors = self.bake.error_map.then(|| Patch::new(heights.window)).transpose()?;
         let anchor = self.terrain.ground().anchor();

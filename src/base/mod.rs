@@ -14,6 +14,7 @@ mod lock;
 mod prefetch;
 mod random;
 mod range;
+mod subnormals;
 
 pub(crate) use count::Count;
 pub(crate) use error::Detail;
@@ -25,3 +26,4 @@ pub(crate) use prefetch::prefetch_line;
 pub use random::Random;
 pub use range::MAX_MAGNITUDE;
 pub(crate) use range::{TINY, check_values, flush, is_in_range, is_radius};
+pub(crate) use subnormals::Subnormals;

@@ -5,6 +5,7 @@ use super::aloft::sift;
 use super::grid_casts::across_grid;
 use super::mesh_casts::across_mesh;
 use super::slices::Sightings;
+use crate::base::Subnormals;
 use crate::cpu::{AnyTree, Scene};
 use crate::kernel::cast::cast;
 use crate::kernel::lanes::{Isa, Kernel, Lanes};
@@ -15,7 +16,7 @@ const FEWEST_IN_BLOCK: usize = 16;
 
 impl Cpu {
     pub fn cast_one(self, scene: &Scene, segment: &Segment, details: bool) -> Hit {
-        let mut hit = Hit::default();
+        let (mut hit, _mode) = (Hit::default(), Subnormals::kept());
         self.isa.run_narrow(OneCast { tree: &scene.tree(self.isa), segment, any: !details, hit: &mut hit });
         hit
     }

@@ -4,6 +4,7 @@ use super::Cpu;
 use super::grid_contacts::Contacts;
 use super::mesh_drops::onto_mesh;
 use super::slices::{Landings, Positions};
+use crate::base::Subnormals;
 use crate::cpu::{AnyTree, Scene};
 use crate::ground::Heightfield;
 use crate::kernel::drop::{ceiling, drop};
@@ -16,6 +17,9 @@ const FEWEST_ON_MESH: usize = 8;
 
 impl Cpu {
     pub fn drop_one(self, scene: &Scene, position: [f32; 3], probe: Probe, details: bool) -> Contact {
+        let _mode = Subnormals::kept();
+        // So that nothing is computed from it before the mode is set.
+        let position = std::hint::black_box(position);
         match scene.tree(self.isa) {
             AnyTree::Grid(tree) => drop(&tree, position, probe, details),
             AnyTree::Mesh(tree) => drop(&tree, position, probe, details),

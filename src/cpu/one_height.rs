@@ -5,6 +5,7 @@
 
 use glam::{UVec4, Vec4};
 
+use crate::base::Subnormals;
 use crate::ground::{Axis, CellFlags, Heightfield, ROUNDER};
 use crate::kernel::grid::{self, Grid};
 use crate::query::Height;
@@ -29,7 +30,8 @@ fn on_any_grid(field: &Heightfield, point: [f32; 2]) -> Height {
 #[inline(always)]
 fn in_integers(grid @ Grid { field, .. }: Grid, point @ [x, z]: [f32; 2]) -> Height {
     let [along_x, along_z] = &field.axes;
-    if !grid::is_inside(grid, point) {
+    // The border goes to the kernel too, since this thread may take a subnormal beyond it for 0.
+    if !(along_x.origin < x && x < along_x.end && along_z.origin < z && z < along_z.end) {
         return by_kernel(field, point);
     }
     let ([i, u], [j, v]) = (locate_on_axis(along_x, x), locate_on_axis(along_z, z));
@@ -77,7 +79,9 @@ fn in_steps(value: f32) -> u64 {
 
 #[inline(never)]
 fn by_kernel(field: &Heightfield, point: [f32; 2]) -> Height {
-    let grid = Grid::of(field);
+    let (grid, _mode) = (Grid::of(field), Subnormals::kept());
+    // So that nothing is computed from it before the mode is set.
+    let point = std::hint::black_box(point);
     let height = match grid::is_inside(grid, point) {
         true => grid::height(grid::facet_at(grid, point, true)),
         false => grid::miss_outside(point),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Cpu;
-use crate::base::fork;
+use crate::base::{Subnormals, fork};
 
 /// Work that can be cut in two.
 pub(crate) trait Split: Send + Sized {
@@ -34,6 +34,7 @@ impl Cpu {
         merge: &(impl Fn(R, R) -> R + Sync),
     ) -> R {
         if !self.threaded || work.items() < 2 * grain {
+            let _mode = Subnormals::kept();
             return run(work);
         }
         let middle = work.items() / grain / 2 * grain;

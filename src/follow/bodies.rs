@@ -12,7 +12,7 @@ use super::stride::{Rules, Stride};
 use super::survey::{Buffers, Survey};
 use super::trip::Trip;
 use super::{Aircraft, Boat, Camera, Car, Walker};
-use crate::base::{Count, Error, Result};
+use crate::base::{Count, Error, Result, Subnormals};
 use crate::{Miss, Report, Terrain};
 
 /// A way to follow the ground. It cannot be implemented elsewhere.
@@ -92,6 +92,7 @@ impl<M: Model> Bodies<M> {
     /// # Errors
     /// The GPU fails, or verification does.
     pub fn add(&mut self, terrain: &Terrain, starts: &[Pose]) -> Result<Report> {
+        let _mode = Subnormals::kept();
         let first = self.poses.len();
         self.poses.extend(starts);
         self.memories.resize(self.poses.len(), None);
@@ -103,6 +104,7 @@ impl<M: Model> Bodies<M> {
     /// # Errors
     /// There is no such body, or as for [`add`](Self::add).
     pub fn teleport(&mut self, terrain: &Terrain, index: usize, start: Pose) -> Result<Report> {
+        let _mode = Subnormals::kept();
         if index >= self.poses.len() {
             return Err(Error::input(format!("there is no body {index} among {}", Count(self.poses.len()))));
         }
@@ -126,6 +128,7 @@ impl<M: Model> Bodies<M> {
     /// The number of moves is wrong, or the time is negative or not finite. Or the GPU or verification fails, which
     /// leaves each body somewhere along its way.
     pub fn step(&mut self, terrain: &Terrain, moves: &[Move], seconds: f32) -> Result<Report> {
+        let _mode = Subnormals::kept();
         check_time(seconds)?;
         if moves.len() != self.poses.len() {
             let [moves, bodies] = [moves.len(), self.poses.len()].map(Count);

@@ -9,6 +9,7 @@ use super::limits::{ACUTE, NOT_NEGATIVE, POSITIVE, check, check_time, skin};
 use super::pose::{Pose, Status, heading, raised};
 use super::search::{Search, Seeker, bisect};
 use super::survey::{Asker, Buffers, SQUEEZES, Survey, Sweep};
+use crate::base::Subnormals;
 use crate::{Miss, Report, Result, Terrain};
 
 const ROUNDS: usize = 12;
@@ -141,6 +142,7 @@ impl ChaseCameras {
     /// # Errors
     /// The time is negative or not finite, the GPU fails, or verification does.
     pub fn step(&mut self, terrain: &Terrain, subjects: &[Pose], seconds: f32) -> Result<Report> {
+        let _mode = Subnormals::kept();
         check_time(seconds)?;
         let Self { chase, rigs, poses, buffers } = self;
         let mut survey = Survey::new(terrain, buffers);

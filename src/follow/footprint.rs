@@ -5,6 +5,7 @@ use glam::{Vec2, Vec3};
 use super::limits::{ACUTE, POSITIVE, check};
 use super::pose::{Frame, Pose, Status, raised};
 use super::survey::{Asker, Buffers, Survey};
+use crate::base::Subnormals;
 use crate::{Height, Miss, Report, Result, Terrain};
 
 /// Probes along each side.
@@ -83,6 +84,7 @@ impl Footprint {
     /// # Errors
     /// A setting is out of range, the GPU fails, or verification does.
     pub fn place(&self, terrain: &Terrain, poses: &mut [Pose]) -> Result<Report> {
+        let _mode = Subnormals::kept();
         check(
             "footprint",
             [

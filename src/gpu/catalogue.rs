@@ -5,13 +5,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Arithmetic;
-use super::paging::Paging;
 use super::program::{Program, Sources};
-use super::tests::unfenced;
+use super::shaders::Traits;
+use super::tests::{altered, unfenced};
+use crate::query::Search;
 use crate::wgsl::Library;
-
-/// More pages than two only repeat the line that picks one.
-const PAGINGS: [Paging; 2] = [Paging { pages: 1, words: 0 }, Paging { pages: 2, words: 1 << 25 }];
 
 /// Each function of the public library, with arguments that a compiler cannot foresee.
 const CALLS: [(&str, &str); 10] = [
@@ -27,32 +25,53 @@ const CALLS: [(&str, &str); 10] = [
     ("self_test", "id.x"),
 ];
 
-fn programs() -> Vec<Program> {
-    let plain = [Sources::Operations, Sources::Copy].into_iter();
-    let mut all: Vec<_> =
-        plain.chain(["refine", "limit", "triangles"].map(Sources::Refine)).map(Program::plain).collect();
-    for paging in PAGINGS.map(Some) {
-        all.push(Program { paging, ..Program::plain(Sources::Refit) });
-        for is_in_place in [false, true] {
-            all.extend(Sources::all_queries().map(|sources| Program {
-                sources,
-                is_in_place,
-                paging,
-                last_paging: paging.filter(|_| matches!(sources, Sources::Queries { is_moving: true, .. })),
-            }));
+/// The common grids: f32 samples with no flags, at any spacing and at a power of two.
+fn plain(scales_exactly: bool) -> Traits {
+    Traits {
+        is_narrow: Some(false),
+        has_flags: Some(false),
+        scales_exactly: Some(scales_exactly),
+        is_mixed: Some(false),
+    }
+}
+
+/// Each program with the middle of its file's name. More pages than two only repeat the line that picks one.
+fn programs() -> Vec<(String, Program)> {
+    let mut all = Vec::new();
+    for program in Program::all_general() {
+        let (ground, is_paged) = match program.sources {
+            Sources::Queries { is_mesh, .. } => (["-grid", "-mesh"][usize::from(is_mesh)], true),
+            sources => ("", sources == Sources::Refit),
+        };
+        all.push((ground.into(), program));
+        all.extend(is_paged.then(|| (format!("{ground}-paged"), Program { pages: 2, ..program })));
+        match (ground, program.sources.walks()) {
+            ("-grid", true) => {
+                all.push(("-grid-plain".into(), Program { traits: plain(false).for_walks(), ..program }))
+            }
+            ("-grid", false) => {
+                all.extend([("plain", false), ("power-of-two", true)].map(|(name, scales_exactly)| {
+                    (format!("-grid-{name}"), Program { traits: plain(scales_exactly), ..program })
+                }))
+            }
+            _ => {}
         }
     }
     all
 }
 
-fn file_name(arithmetic: &str, program: Program) -> String {
-    let ground = match program.sources {
-        Sources::Queries { is_mesh, .. } => ["-grid", "-mesh"][usize::from(is_mesh)],
-        _ => "",
-    };
-    let place = if program.is_in_place { "-in-place" } else { "" };
-    let pages = if program.paging == Some(PAGINGS[1]) { "-paged" } else { "" };
-    format!("{arithmetic}{ground}{place}{pages}.{}.wgsl", program.entry_point())
+/// A grid's heights with only the instructions that a point over ground runs, in a batch with no step and no turn.
+fn ordinary(program: Program, clamping: u32) -> String {
+    let (source, clamping) = (program.source(Arithmetic::FENCED), format!("{clamping}u"));
+    let changes = [
+        ("facet = tg_ground_beside_hole(facet);", ""),
+        ("select(TG_NON_FINITE, TG_OUTSIDE, tg_are_finite(position.xxz))", "TG_OUTSIDE"),
+        ("options().has_step", "0u"),
+        ("options().turn", "0u"),
+        ("options().is_in_place", "0u"),
+        ("options().clamping", &clamping),
+    ];
+    changes.into_iter().fold(&*source, |source, (from, to)| altered(source, from, to)).into()
 }
 
 /// A user's shader that keeps all of one function's answer, so that no part of it is optimised away.
@@ -85,7 +104,7 @@ fn declared(folder: &str, marker: &str) -> BTreeSet<String> {
 
 #[test]
 fn catalogue_has_every_entry_point_and_public_function() {
-    let entry_points = programs().into_iter().map(|program| program.entry_point().to_owned());
+    let entry_points = programs().into_iter().map(|(_, program)| program.entry_point().to_owned());
     assert_eq!(declared("entry", "@compute"), entry_points.collect());
     assert_eq!(
         declared("lib", "\nfn trueground_"),
@@ -101,12 +120,19 @@ fn write_every_shader() {
         assert!(!folder.join(&name).exists(), "{name} is there already");
         fs::write(folder.join(name), source).unwrap();
     };
-    for program in programs() {
-        write(file_name("fenced", program), program.source(Arithmetic::FENCED));
-        write(file_name("soft", program), program.source(Arithmetic::SOFT_FLOAT));
-        let is_control = ["operations", "heights", "rays", "refine"].contains(&program.entry_point());
-        if is_control && !program.is_in_place && program.paging != Some(PAGINGS[1]) {
-            write(file_name("unfenced", program), program.source(unfenced()));
+    for (form, program) in programs() {
+        let name = |arithmetic: &str| format!("{arithmetic}{form}.{}.wgsl", program.entry_point());
+        write(name("fenced"), program.source(Arithmetic::FENCED));
+        write(name("soft"), program.source(Arithmetic::SOFT_FLOAT));
+        let is_general = program == Program::plain(program.sources);
+        if is_general && ["operations", "heights", "rays", "refine"].contains(&program.entry_point()) {
+            write(name("unfenced"), program.source(unfenced()));
+        }
+        if program.traits != Traits::UNKNOWN
+            && matches!(program.sources, Sources::Queries { search: Search::Heights, .. })
+        {
+            write(name("ordinary-height"), ordinary(program, 0));
+            write(name("ordinary-clamp"), ordinary(program, 2));
         }
     }
     for (ground, library) in [("grid", Library::grid()), ("mesh", Library::mesh()), ("any", Library::any())] {

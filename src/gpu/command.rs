@@ -3,8 +3,7 @@
 use std::any::Any;
 use std::ops::{BitOr, Range};
 use std::panic::RefUnwindSafe;
-use std::sync::{Arc, Mutex};
-use std::task::Waker;
+use std::sync::Arc;
 
 /// One of a driver's own objects.
 #[derive(Clone)]
@@ -55,6 +54,8 @@ impl Usage {
     pub const INDEX: Self = Self(8);
     pub const VERTEX: Self = Self(16);
     pub const STORAGE: Self = Self(32);
+    /// Such a buffer is mapped when it is made.
+    pub const MAP_WRITE: Self = Self(64);
 
     pub fn has(self, other: Self) -> bool {
         self | other == self
@@ -70,7 +71,7 @@ impl BitOr for Usage {
 }
 
 /// Some bytes of a buffer.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct Slice {
     pub buffer: Buffer,
     pub bytes: Range<u64>,
@@ -103,13 +104,9 @@ pub(crate) enum Command {
     },
     Dispatch(Dispatch),
     /// Maps the bytes for reading once the submission has run, and says so.
-    Map(Slice, Arc<Mutex<Signal>>),
-}
-
-#[derive(Default)]
-pub(crate) struct Signal {
-    pub mapped: Option<Result<(), String>>,
-    pub waker: Option<Waker>,
+    Map(Slice, Arc<dyn Fn(Result<(), String>) + Send + Sync + RefUnwindSafe>),
+    /// Maps a buffer for writing again. It is ready no later than any `Map` that follows.
+    Reopen(Buffer),
 }
 
 /// A submission, as its driver knows it.

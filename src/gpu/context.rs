@@ -1,39 +1,41 @@
 //! An open device, with the pipelines and buffers that are kept for it.
 
-use std::collections::HashMap;
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use super::command::{Buffer, Command, Dispatch, Handle, Slice, Usage};
+use super::backlog::Backlog;
+use super::command::{Buffer, Command, Dispatch, Slice, Usage};
 use super::device::{Device, Limits};
+use super::late::Late;
+use super::pipelines::Pipelines;
 use super::pool::Pool;
-use super::program::{Arithmetic, Program, Sources};
-use crate::base::{Count, Error, Result, lock};
+use super::program::{Arithmetic, Program};
+use crate::base::{Count, Error, Result};
+use crate::cpu::Cpu;
 use crate::query::Processor;
 
 pub(crate) struct Gpu {
-    pub device: Box<dyn Device>,
+    pub device: Arc<dyn Device>,
     pub(super) limits: Limits,
-    first_arithmetic: Arithmetic,
-    pub(super) pipelines: Mutex<HashMap<(Program, bool), Handle>>,
+    pub(super) pipelines: Pipelines,
+    pub(super) late: Late,
     pub(super) pool: Pool,
-    /// The programs that have passed their self-test, or `None` if nothing is tested.
-    pub(super) proven: Mutex<Option<Vec<Sources>>>,
-    pub(super) fallback: OnceLock<String>,
-    pub(super) numbers: OnceLock<Buffer>,
+    pub(super) backlog: Mutex<Backlog>,
+    /// For the self-test: the number of buffers over which any ground is spread.
+    pub(super) forced_pages: Option<u32>,
+    numbers: OnceLock<Buffer>,
+    spare: OnceLock<Buffer>,
 }
 
 impl Gpu {
-    pub(super) fn untested(device: Box<dyn Device>, first_arithmetic: Arithmetic) -> Self {
-        let (pipelines, pool, proven, fallback, numbers) = Default::default();
-        Self { limits: device.limits(), device, first_arithmetic, pipelines, pool, proven, fallback, numbers }
-    }
-
-    pub(super) fn arithmetic(&self) -> Arithmetic {
-        if self.fallback.get().is_some() { Arithmetic::SOFT_FLOAT } else { self.first_arithmetic }
+    /// It runs any shader as it is.
+    pub(super) fn untested(device: Arc<dyn Device>, arithmetic: Arithmetic) -> Self {
+        let (late, pool, backlog, forced_pages, numbers, spare) = Default::default();
+        let (limits, pipelines) = (device.limits(), Pipelines::new(arithmetic));
+        Self { device, limits, pipelines, late, pool, backlog, forced_pages, numbers, spare }
     }
 
     pub fn name(&self) -> String {
-        let soft = if self.arithmetic() == Arithmetic::SOFT_FLOAT { ", soft-float" } else { "" };
+        let soft = if self.pipelines.arithmetic() == Arithmetic::SOFT_FLOAT { ", soft-float" } else { "" };
         format!("{}{soft}", self.device.about().name)
     }
 
@@ -41,19 +43,20 @@ impl Gpu {
         self.device.about().processor
     }
 
-    /// Why the adapter got soft-float arithmetic without asking for it.
-    pub fn fallback(&self) -> Option<&str> {
-        self.fallback.get().map(String::as_str)
-    }
-
     /// Runs calls to the device so that whatever they raise is returned.
     pub fn guarded<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.late.check()?;
         let (mut work, mut value) = (Some(work), None);
-        self.device.guard(&mut || {
+        self.device.guard(&self.late, &mut || {
             value = work.take().map(|work| work()).transpose()?;
             Ok(())
         })?;
         Ok(value.expect("a guard that succeeds has run its work"))
+    }
+
+    /// The threads that may copy inside a guard. Under OpenGL, one of them could take up a call that waits for it.
+    pub(super) fn copiers(&self, cpu: Cpu) -> Cpu {
+        if self.device.about().is_opengl { cpu.single_threaded() } else { cpu }
     }
 
     pub(super) fn check_binding(&self, bytes: u64, what: &str) -> Result<()> {
@@ -80,23 +83,31 @@ impl Gpu {
     }
 
     pub(super) fn filled(&self, label: &str, words: &[u32]) -> Result<Buffer> {
+        let buffer = self.buffer(
+            label,
+            size_of_val(words) as u64,
+            Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST,
+        )?;
+        self.write(&buffer, words).map(|()| buffer)
+    }
+
+    /// Queues words for the start of a buffer.
+    pub(super) fn write(&self, buffer: &Buffer, words: &[u32]) -> Result<()> {
         self.guarded(|| {
-            let usage = Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST;
-            let buffer = self.device.buffer(label, size_of_val(words) as u64, usage);
-            self.device.write(&buffer, 0, bytemuck::must_cast_slice(words));
-            Ok(buffer)
+            self.device.write(buffer, 0, bytemuck::must_cast_slice(words));
+            Ok(())
         })
     }
 
-    fn pipeline(&self, program: Program) -> Result<Handle> {
-        // The arithmetic is part of the key, since it changes if a self-test fails.
-        let key = (program, self.fallback().is_some());
-        if let Some(pipeline) = lock(&self.pipelines).get(&key) {
-            return Ok(pipeline.clone());
-        }
-        let source = program.source(self.arithmetic());
-        let pipeline = self.guarded(|| Ok(self.device.compile(program.entry_point(), &source)))?;
-        Ok(lock(&self.pipelines).entry(key).or_insert(pipeline).clone())
+    /// A word to copy from. Unlike a queued write, a copy has its place in an encoder.
+    pub(super) fn number(&self, number: u16) -> Result<Slice> {
+        let numbers = kept(&self.numbers, || self.filled("numbers", &Vec::from_iter(0..1 << 16)))?;
+        Ok(numbers.slice(4 * u64::from(number)..4 * u64::from(number) + 4))
+    }
+
+    /// For a binding that a shader has, but will not read.
+    pub(super) fn spare(&self) -> Result<Slice> {
+        kept(&self.spare, || self.buffer("spare", 4, Usage::STORAGE)).map(Buffer::whole)
     }
 
     /// A program with at least `count` invocations, bound to the slices of each group.
@@ -113,11 +124,13 @@ impl Gpu {
         input: Option<(&Buffer, &[u8])>,
         dispatches: impl IntoIterator<Item = &'a Dispatch>,
     ) -> Result<()> {
-        let commands: Vec<_> = dispatches.into_iter().cloned().map(Command::Dispatch).collect();
-        self.guarded(|| {
-            input.into_iter().for_each(|(buffer, bytes)| self.device.write(buffer, 0, bytes));
-            self.device.submit(&commands);
-            Ok(())
-        })
+        self.post(input, &Vec::from_iter(dispatches.into_iter().cloned().map(Command::Dispatch)))
+    }
+}
+
+fn kept(place: &OnceLock<Buffer>, make: impl FnOnce() -> Result<Buffer>) -> Result<&Buffer> {
+    match place.get() {
+        Some(buffer) => Ok(buffer),
+        None => make().map(|buffer| place.get_or_init(|| buffer)),
     }
 }

@@ -2,9 +2,13 @@
 
 use std::any::Any;
 use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::path::Path;
+use std::pin::Pin;
 
 use super::command::{Buffer, Command, Handle, Slice, Submission, Usage};
+use super::late::Late;
 use crate::base::Result;
+use crate::cpu::Cpu;
 use crate::query::Processor;
 
 /// A browser cannot.
@@ -17,7 +21,12 @@ pub(super) const WORKGROUP: u32 = 128;
 pub(crate) trait Device: Any + Send + Sync + UnwindSafe + RefUnwindSafe {
     fn about(&self) -> &About;
     fn limits(&self) -> Limits;
-    fn guard(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<()>;
+    /// A browser raises them later, and so they go to `late`.
+    fn guard(&self, late: &Late, work: &mut dyn FnMut() -> Result<()>) -> Result<()>;
+    /// Leaves a task to a browser's event loop.
+    fn spawn(&self, task: Pin<Box<dyn Future<Output = ()>>>);
+    /// Keeps compiled pipelines in a folder from now on, if the API has a cache for them.
+    fn cache_pipelines(&self, folder: &Path) -> Result<()>;
 
     fn buffer(&self, label: &str, size: u64, usage: Usage) -> Buffer;
     fn compile(&self, entry: &str, source: &str) -> Handle;
@@ -26,6 +35,8 @@ pub(crate) trait Device: Any + Send + Sync + UnwindSafe + RefUnwindSafe {
 
     /// It lands before all of the next submission.
     fn write(&self, buffer: &Buffer, at: u64, bytes: &[u8]);
+    /// Writes each part at its offset in a buffer that is mapped for that, and unmaps it.
+    fn fill(&self, mapped: &Buffer, parts: &[(u64, &[u8])], cpu: Cpu) -> Result<(), String>;
     fn submit(&self, commands: &[Command]) -> Option<Submission>;
     /// Calls back for the work that is done.
     fn poll(&self) -> Result<()>;
@@ -38,8 +49,14 @@ pub(crate) trait Device: Any + Send + Sync + UnwindSafe + RefUnwindSafe {
 #[derive(Clone)]
 pub(crate) struct About {
     pub name: String,
+    pub driver: String,
     pub processor: Processor,
+    pub is_discrete: bool,
     pub is_opengl: bool,
+    /// Whether every loop takes from one small allowance of turns, even in a branch that is not taken.
+    pub rations_turns: bool,
+    /// Whether DirectX 12 has only its old compiler. That is not known until the device is open.
+    pub uses_fxc: bool,
 }
 
 #[derive(Clone, Copy)]

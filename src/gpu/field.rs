@@ -6,8 +6,9 @@ use std::sync::Arc;
 use super::Gpu;
 use super::command::{Buffer, Command, Slice, Usage};
 use super::device::Limits;
-use super::download::{Download, Flight};
+use super::download::{DOWNLOAD_BYTES, Flight, Mailbox};
 use crate::base::{Count, Error, Result};
+use crate::cpu::Cpu;
 
 /// Places and sizes count bytes.
 #[derive(Clone)]
@@ -126,11 +127,12 @@ impl Field {
 
     /// Records a copy of the bytes from the first item to the last.
     pub fn download(&self, gpu: &Arc<Gpu>, commands: &mut Vec<Command>) -> Result<Flight> {
-        let from = self.require(Usage::COPY_SRC).map(|()| self.slice())?;
-        let to =
-            gpu.buffer("download", from.bytes.end - from.bytes.start, Usage::MAP_READ | Usage::COPY_DST)?;
-        let download = (to.size > 0).then(|| Download::record(commands, from, &to));
-        Ok(Flight::new(gpu, download.into_iter().collect(), Vec::new()))
+        let Range { start, end } = self.require(Usage::COPY_SRC).map(|()| self.bytes(0..self.len))?;
+        let downloads = (start..end).step_by(DOWNLOAD_BYTES as usize).map(|start| {
+            let bytes = DOWNLOAD_BYTES.min(end - start);
+            Mailbox::new(gpu, bytes)?.record(gpu, commands, self.buffer.slice(start..start + bytes))
+        });
+        Ok(Flight::new(gpu, Cpu::best().single_threaded(), downloads.collect::<Result<_>>()?, Vec::new()))
     }
 
     /// Whether some words are as many as its download has.

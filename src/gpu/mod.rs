@@ -2,6 +2,8 @@
 
 #![cfg_attr(not(feature = "wgpu_31"), allow(dead_code, unused_imports, reason = "nothing records a pass"))]
 
+mod backlog;
+mod bindings;
 #[cfg(all(test, feature = "wgpu_31"))]
 mod catalogue;
 mod command;
@@ -13,15 +15,18 @@ mod download;
 pub(crate) mod driver;
 mod field;
 mod ground;
+mod late;
 mod mover;
 mod options;
 mod pages;
 mod paging;
 mod pass;
+mod pipelines;
 mod pool;
 mod program;
 mod refine;
 mod refine_pass;
+mod rounds;
 mod self_test;
 pub(crate) mod shaders;
 mod staging;
@@ -39,6 +44,7 @@ pub(crate) use ground::ResidentGround;
 pub(crate) use mover::Mover;
 pub(crate) use options::status_word;
 pub(crate) use pass::{Amount, BoundPass};
+pub(crate) use pipelines::{ONLY_FXC, Opening};
 pub(crate) use program::Arithmetic;
 pub(crate) use refine::{Refined, ResidentPlan};
 pub(crate) use refine_pass::refinement;

@@ -1,7 +1,6 @@
 //! Moves a resident mesh: refines its cage if it has one, and refits its hierarchy, all on the GPU.
 
 use super::command::{Buffer, Dispatch};
-use super::program::{Program, Sources};
 use super::{Gpu, ResidentGround, ResidentPlan};
 use crate::base::{Error, Result};
 use crate::cpu::{AnyTree, Scene};
@@ -18,6 +17,13 @@ pub(crate) struct Mover {
 }
 
 impl Mover {
+    pub async fn warm_up(gpu: &Gpu, ground: &ResidentGround, has_cage: bool) -> Result<()> {
+        if has_cage {
+            ResidentPlan::warm_up(gpu).await?;
+        }
+        gpu.warm_up(ground.refit()).await
+    }
+
     pub fn new(gpu: &Gpu, ground: &ResidentGround, scene: &Scene, plan: Option<&Plan>) -> Result<Self> {
         let AnyTree::Mesh(tree) = scene.tree(Isa::SCALAR) else {
             return Err(Error::input("a grid cannot be refitted"));
@@ -37,12 +43,11 @@ impl Mover {
                     .and_then(|()| gpu.output("positions", bytes))?
             }
         };
-        let program = Program { paging: Some(ground.pages.paging), ..Program::plain(Sources::Refit) };
         let level = |level: usize| {
             let first = level.checked_sub(1).map_or(0, |above| bvh.level_ends[above]);
             let count = (bvh.level_ends[level] - first) * FAN as u32;
             let own = [&gpu.filled("parameters", &[count, first])?, &positions, &vertices].map(Buffer::whole);
-            gpu.dispatch(program, &[&own, &ground.slices()], count)
+            gpu.dispatch(ground.refit(), &[&own, &ground.slices()], count)
         };
         let levels = (0..bvh.level_ends.len()).rev().map(level).collect::<Result<_>>()?;
         Ok(Self { plan, positions, levels, ground: ground.clone() })

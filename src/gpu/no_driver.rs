@@ -1,11 +1,17 @@
 //! Stands in for the driver in builds without the `gpu` feature. There is no adapter, so no device ever opens.
 
+use std::sync::Arc;
+
 use super::device::{About, Device};
 use crate::base::{Error, ErrorKind, Result};
 
 pub(crate) enum Adapter {}
 
 impl Adapter {
+    pub fn apis() -> Vec<&'static str> {
+        Vec::new()
+    }
+
     pub fn all() -> Vec<Self> {
         Vec::new()
     }
@@ -22,7 +28,7 @@ impl Adapter {
         match *self {}
     }
 
-    pub async fn open(&self) -> Result<Box<dyn Device>> {
+    pub async fn open(&self) -> Result<Arc<dyn Device>> {
         match *self {}
     }
 }

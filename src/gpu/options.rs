@@ -11,7 +11,8 @@ pub(super) const ABSENT: u32 = u32::MAX;
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Options {
-    pub most_steps: u32,
+    pub steps: [u32; 2],
+    pub is_in_place: u32,
     pub query_at: u32,
     pub query_stride: u32,
     pub answer_at: u32,
@@ -94,7 +95,14 @@ impl Options {
         }
     }
 
-    /// `Parameters` of `queries.wgsl`, for `capacity` queries from the `first` on, of `count` in all.
+    /// Room for `Parameters` of `in_rounds.wgsl`: the batch, two counters, and a bit for each query.
+    pub fn parameter_bytes(capacity: u32) -> u64 {
+        Self::BATCH_BYTES + 4 * (2 + u64::from(capacity.max(1).div_ceil(32)))
+    }
+
+    pub const BATCH_BYTES: u64 = size_of::<([u32; 5], Self)>() as u64;
+
+    /// `Batch` of `queries.wgsl`, for `capacity` queries from the `first` on, of `count` in all.
     pub fn parameters(self, count: u32, first: u32, capacity: u32) -> Vec<u32> {
         [&[0, count, 0, first, capacity], bytemuck::must_cast_slice(&[self])].concat()
     }

@@ -1,9 +1,13 @@
 //! One array of words in as many buffers as the device's binding limit makes necessary.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use super::Gpu;
+use super::backlog::{Run, SCATTERED_WORDS};
+use super::bindings::Bindings;
 use super::command::{Buffer, Usage};
 use super::device::CAN_BLOCK;
-use super::paging::Paging;
 use crate::base::{Count, Error, Result};
 
 /// Storage buffers that a pass needs for its parameters, queries and answers.
@@ -35,29 +39,30 @@ impl Gpu {
 
 #[derive(Clone)]
 pub(super) struct Pages {
-    pub paging: Paging,
     pub buffers: Vec<Buffer>,
     pub length: usize,
+    pub bindings: Arc<Bindings>,
 }
 
 impl Pages {
     /// Uploads `parts` end to end.
     pub fn upload<'a>(gpu: &Gpu, parts: impl Iterator<Item = &'a [u32]> + Clone) -> Result<Self> {
         let total: usize = parts.clone().map(<[u32]>::len).sum();
-        let page_words = gpu.page_words();
+        let page_words = gpu.forced_pages.map_or(gpu.page_words(), |pages| total.div_ceil(pages as usize));
         let pages = total.div_ceil(page_words);
         gpu.check_pages(total, 1)?;
 
-        let usage = Usage::STORAGE | Usage::COPY_DST;
+        let usage = Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST;
         let page =
             |page: usize| gpu.buffer("ground", 4 * page_words.min(total - page * page_words) as u64, usage);
         let buffers: Vec<_> = (0..pages).map(page).collect::<Result<_>>()?;
-        let words = if pages == 1 { 0 } else { page_words as u32 };
-        let pages = Self { paging: Paging { pages: pages as u32, words }, buffers, length: total };
+        let pages = Self { buffers, length: total, bindings: Arc::default() };
         let (mut at, mut sent) = (0, 0);
         for piece in parts.flat_map(|part| part.chunks(UPLOAD_WORDS)) {
             gpu.guarded(|| {
-                pages.write(gpu, at, piece);
+                for (Run { buffer, at, .. }, part) in pages.runs(at, piece.len()) {
+                    gpu.device.write(buffer, 4 * at as u64, bytemuck::must_cast_slice(&piece[part]));
+                }
                 at += piece.len();
                 if at - sent < UPLOAD_WORDS && at < total {
                     return Ok(());
@@ -70,15 +75,31 @@ impl Pages {
         Ok(pages)
     }
 
-    /// Queues new words from index `at` on.
-    pub fn write(&self, gpu: &Gpu, mut at: usize, mut words: &[u32]) {
+    /// Where some words from index `first` on lie, and which of them lie there.
+    fn runs(&self, first: usize, count: usize) -> impl Iterator<Item = (Run<'_>, Range<usize>)> {
         let page_words = (self.buffers[0].size / 4) as usize;
-        while !words.is_empty() {
-            let piece;
-            (piece, words) = words.split_at(words.len().min(page_words - at % page_words));
-            let (buffer, offset) = (&self.buffers[at / page_words], 4 * (at % page_words) as u64);
-            gpu.device.write(buffer, offset, bytemuck::must_cast_slice(piece));
-            at += piece.len();
-        }
+        (first / page_words..(first + count).div_ceil(page_words)).map(move |page| {
+            let (start, end) = (first.max(page * page_words), (first + count).min((page + 1) * page_words));
+            let run = Run { buffer: &self.buffers[page], at: start % page_words, words: end - start };
+            (run, start - first..end - first)
+        })
+    }
+
+    /// Sends the runs of new words that `list` gives, together. They hold for all of the next submission.
+    pub fn patch<T>(&self, gpu: &Gpu, list: impl FnOnce(&mut dyn FnMut(usize, &[u32])) -> T) -> Result<T> {
+        let (mut words, mut runs, mut sent) = (Vec::new(), Vec::new(), Ok(()));
+        let listed = list(&mut |first, new| {
+            for (first, new) in (first..).step_by(SCATTERED_WORDS).zip(new.chunks(SCATTERED_WORDS)) {
+                if words.len() + new.len() > SCATTERED_WORDS {
+                    sent = sent.clone().and_then(|()| gpu.scatter(&words, &runs));
+                    words.clear();
+                    runs.clear();
+                }
+                words.extend_from_slice(new);
+                runs.extend(self.runs(first, new.len()).map(|(run, _)| run));
+            }
+        });
+        sent.and_then(|()| if words.is_empty() { Ok(()) } else { gpu.scatter(&words, &runs) })
+            .map(|()| listed)
     }
 }

@@ -1,49 +1,34 @@
-//! How a shader reads one array of words from several buffers.
+//! The WGSL that binds ground in group 1, as one array of words in several buffers. All but the last are of one length.
 
-use std::fmt::Write;
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Paging {
-    pub pages: u32,
-    /// Of a full page; 0 when there is just one, so that all small grounds share a pipeline.
-    pub words: u32,
+/// Defines `tg_ground`. The pages of a last pose follow, and are read while `tg_reads_last_pose` is set.
+pub(super) fn for_reading(pages: u32, has_last_pose: bool) -> String {
+    let read = |first: u32| each_page(first, pages, |word| format!("return {word};"));
+    let last_pose = has_last_pose.then(|| format!("if tg_reads_last_pose {{\n{}}}\n", read(pages)));
+    let bindings = bindings(if has_last_pose { 2 * pages } else { pages }, "read");
+    format!("{bindings}fn tg_ground(index: u32) -> u32 {{\n{}{}}}\n", last_pose.unwrap_or_default(), read(0))
 }
 
-impl Paging {
-    /// The WGSL that binds the pages in group 1 and defines `tg_ground`, and `tg_store` if they are to be written.
-    /// The pages of a last pose follow, and are read while `tg_reads_last_pose` is set.
-    pub fn accessors(self, is_written: bool, last_pose: Option<Self>) -> String {
-        let (mut text, mut choice) = (String::new(), "");
-        if let Some(last_pose) = last_pose {
-            text = last_pose.bound("last_pose_word", self.pages, false);
-            choice = "    if tg_reads_last_pose { return last_pose_word(index); }\n";
-        }
-        text += &self.bound("ground_word", 0, is_written);
-        text + &format!("fn tg_ground(index: u32) -> u32 {{\n{choice}    return ground_word(index);\n}}\n")
-    }
+/// Defines `tg_store` as well.
+pub(super) fn for_writing(pages: u32) -> String {
+    format!(
+        "{}fn tg_ground(index: u32) -> u32 {{\n{}}}\nfn tg_store(index: u32, word: u32) {{\n{}}}\n",
+        bindings(pages, "read_write"),
+        each_page(0, pages, |word| format!("return {word};")),
+        each_page(0, pages, |word| format!("{word} = word; return;")),
+    )
+}
 
-    fn bound(self, reader: &str, first_binding: u32, is_written: bool) -> String {
-        let access = if is_written { "read_write" } else { "read" };
-        let (mut text, mut loads, mut stores) = (String::new(), String::new(), String::new());
-        for page in (0..self.pages).rev() {
-            let (start, binding) = (page * self.words, first_binding + page);
-            _ = writeln!(
-                text,
-                "@group(1) @binding({binding}) var<storage, {access}> page{binding}: array<u32>;"
-            );
-            if page > 0 {
-                let word = format!("page{binding}[index - {start}u]");
-                _ = writeln!(loads, "    if index >= {start}u {{ return {word}; }}");
-                _ = writeln!(stores, "    if index >= {start}u {{ {word} = word; return; }}");
-            }
-        }
-        _ = writeln!(
-            text,
-            "fn {reader}(index: u32) -> u32 {{\n{loads}    return page{first_binding}[index];\n}}"
-        );
-        if is_written {
-            _ = writeln!(text, "fn tg_store(index: u32, word: u32) {{\n{stores}    page0[index] = word;\n}}");
-        }
-        text
-    }
+fn bindings(count: u32, access: &str) -> String {
+    let binding =
+        |page| format!("@group(1) @binding({page}) var<storage, {access}> page{page}: array<u32>;\n");
+    (0..count).map(binding).collect()
+}
+
+/// The length of a page is not in the text, so a small ground can test the pipeline of a large one.
+fn each_page(first: u32, pages: u32, statement: impl Fn(String) -> String) -> String {
+    let later = (1..pages).rev().map(|page| {
+        let start = format!("{page}u * arrayLength(&page{first})");
+        format!("if index >= {start} {{ {} }}\n", statement(format!("page{}[index - {start}]", first + page)))
+    });
+    later.chain([statement(format!("page{first}[index]")) + "\n"]).collect()
 }

@@ -3,16 +3,16 @@
 use std::ops::Range;
 
 use super::Gpu;
+use super::bindings::Bindings;
 use super::command::{Buffer, Command, Dispatch, Usage};
 use super::copy::copy;
 use super::field::Field;
-use super::options::Records;
-use super::pool::PARAMETER_BYTES;
+use super::options::{Options, Records};
 use super::task::Task;
 use super::wiring::Wiring;
 use crate::base::{Count, Error, Result};
 
-/// Where `Parameters` has the two halves of its count.
+/// Where `Batch` has the two halves of its count.
 const COUNT_AT: [u64; 2] = [4, 8];
 
 /// Parts that lie apart are gathered this many items at a time, which bounds the memory that they take.
@@ -45,7 +45,8 @@ pub(crate) enum Amount {
 
 impl BoundPass {
     pub fn new(gpu: &Gpu, task: Task, wiring: &Wiring) -> Result<Self> {
-        gpu.numbers()?;
+        // So that no recording has to make its buffer.
+        gpu.number(0)?;
         let (len, direct, records) = (wiring.len(), wiring.as_two_fields(), Records::of(wiring.question));
         let wired = Task {
             options: wiring.options(task.options, direct.as_ref().map(|[_, answers]| answers)),
@@ -55,7 +56,8 @@ impl BoundPass {
         let stride = wiring.parts.iter().map(|part| part.field.stride).chain(own).max().unwrap_or(4);
         // Two fields may be bound as one, from the multiple of the alignment before them.
         let by_binding = (gpu.limits.binding_bytes / 2).saturating_sub(gpu.limits.binding_alignment) / stride;
-        let most = by_binding.min(gpu.limits.row()).min(own.map_or(u64::MAX, |_| GATHERED_AT_ONCE)) as u32;
+        let most = by_binding.min(task.rounds.items[0].into()).min(own.map_or(u64::MAX, |_| GATHERED_AT_ONCE))
+            as u32;
         if most == 0 {
             return Err(Error::too_large(format!(
                 "a stride of {} bytes is more than this GPU can bind",
@@ -70,11 +72,15 @@ impl BoundPass {
             let bound = if is_gathered { 0..items.end - first } else { items.clone() };
             let fields = fields.each_ref().map(|field| field.items(bound.clone()));
             let bind = || {
-                let parameters =
-                    gpu.buffer("parameters", PARAMETER_BYTES, Usage::STORAGE | Usage::COPY_DST)?;
-                wired
-                    .bind(gpu, fields.each_ref(), &parameters, [first, len])
-                    .map(|dispatch| (dispatch, parameters))
+                let marks = if task.program.sources.walks() { fields[0].len } else { 0 };
+                let parameters = gpu.buffer(
+                    "parameters",
+                    Options::parameter_bytes(marks),
+                    Usage::STORAGE | Usage::COPY_DST,
+                )?;
+                let (dispatch, words) =
+                    wired.bind(gpu, fields.each_ref(), (&parameters, &Bindings::default()), [first, len])?;
+                gpu.write(&parameters, &words).map(|()| (dispatch, parameters))
             };
             let ((whole, _), (part, parameters)) = (bind()?, bind()?);
             let (mut gathers, mut scatters) = (Vec::new(), Vec::new());
@@ -103,23 +109,22 @@ impl BoundPass {
     /// The count travels in the encoder, as copies. A queued write would land before the whole submit, and so would
     /// also change an earlier recording of this pass.
     pub fn record(&self, gpu: &Gpu, amount: &Amount, commands: &mut Vec<Command>) -> Result<()> {
-        let numbers = gpu.numbers()?;
-        let number = |number: u32| numbers.slice(4 * u64::from(number)..4 * u64::from(number + 1));
         let (halves, most) = match amount {
-            Amount::Known(count) => ([count & 0xffff, count >> 16].map(number), *count),
-            Amount::Stored(count) => ([count.slice(), number(0)], u32::MAX),
+            Amount::Known(count) => ([gpu.number(*count as u16)?, gpu.number((count >> 16) as u16)?], *count),
+            Amount::Stored(count) => ([count.slice(), gpu.number(0)?], u32::MAX),
         };
         for piece in self.pieces.iter().take_while(|piece| piece.items.start < most) {
             let is_whole = matches!(amount, Amount::Known(count) if piece.items.end <= *count);
             for (from, at) in halves.iter().zip(COUNT_AT).filter(|_| !is_whole) {
                 commands.push(Command::Copy { from: from.clone(), to: piece.parameters.clone(), at });
             }
-            let workgroups = gpu.limits.workgroups_for(piece.items.end.min(most) - piece.items.start);
-            let search = if is_whole { &piece.whole } else { &piece.part };
-            let dispatches = piece.gathers.iter().chain([search]).chain(&piece.scatters);
-            commands.extend(
-                dispatches.map(|dispatch| Command::Dispatch(Dispatch { workgroups, ..dispatch.clone() })),
-            );
+            let count = piece.items.end.min(most) - piece.items.start;
+            let workgroups = gpu.limits.workgroups_for(count);
+            let copy = |dispatch: &Dispatch| Command::Dispatch(Dispatch { workgroups, ..dispatch.clone() });
+            commands.extend(piece.gathers.iter().map(copy));
+            commands
+                .extend(self.task.rounds.commands(if is_whole { &piece.whole } else { &piece.part }, count));
+            commands.extend(piece.scatters.iter().map(copy));
         }
         Ok(())
     }
@@ -133,15 +138,4 @@ fn own_fields(gpu: &Gpu, records: Records, len: u32) -> Result<[Field; 2]> {
     };
     let answers = field(records.words[1])?;
     Ok([if records.words[0] == 0 { answers.clone() } else { field(records.words[0])? }, answers])
-}
-
-impl Gpu {
-    /// Every 16-bit number, a word each.
-    fn numbers(&self) -> Result<&Buffer> {
-        if let Some(numbers) = self.numbers.get() {
-            return Ok(numbers);
-        }
-        let numbers = self.filled("numbers", &(0..1 << 16).collect::<Vec<_>>())?;
-        Ok(self.numbers.get_or_init(|| numbers))
-    }
 }

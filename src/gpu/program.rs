@@ -1,8 +1,9 @@
 //! Joins the library and an entry point into the text of a shader.
 
-use super::paging::Paging;
+use super::paging;
+use super::shaders::Traits;
 use super::shaders::text::{self, Grounds};
-use crate::query::Search;
+use crate::query::{Job, Search};
 
 /// The part of the shader library that adds and multiplies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,16 +15,15 @@ impl Arithmetic {
 }
 
 /// An entry point and the text that it needs beside the arithmetic.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Program {
     pub sources: Sources,
-    /// Whether the queries lie in the binding of the answers.
-    pub is_in_place: bool,
-    pub paging: Option<Paging>,
-    pub last_paging: Option<Paging>,
+    pub traits: Traits,
+    /// How many buffers the ground takes, in each pose.
+    pub pages: u32,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Sources {
     Queries {
         search: Search,
@@ -39,11 +39,9 @@ pub(super) enum Sources {
 }
 
 impl Sources {
-    pub fn all_queries() -> impl Iterator<Item = Self> {
-        let searches = Search::ALL.map(|search| (search, false)).into_iter().chain([(Search::Collide, true)]);
-        searches.flat_map(|(search, is_moving)| {
-            [false, true].map(|is_mesh| Self::Queries { search, is_mesh, is_moving })
-        })
+    /// Whether it walks down a tree, and so may be slow or be left unfinished.
+    pub fn walks(self) -> bool {
+        matches!(self, Self::Queries { search, is_mesh, .. } if is_mesh || !matches!(search, Search::Heights | Search::Contacts))
     }
 }
 
@@ -55,7 +53,44 @@ macro_rules! entry {
 
 impl Program {
     pub const fn plain(sources: Sources) -> Self {
-        Self { sources, is_in_place: false, paging: None, last_paging: None }
+        Self { sources, traits: Traits::UNKNOWN, pages: 1 }
+    }
+
+    /// One for each entry point and kind of ground.
+    pub fn all_general() -> impl Iterator<Item = Self> {
+        let searches = Search::ALL.map(|search| (search, false)).into_iter().chain([(Search::Collide, true)]);
+        let queries = searches.flat_map(|(search, is_moving)| {
+            [false, true].map(|is_mesh| Sources::Queries { search, is_mesh, is_moving })
+        });
+        let others = [Sources::Operations, Sources::Copy, Sources::Refit];
+        others
+            .into_iter()
+            .chain(["refine", "limit", "triangles"].map(Sources::Refine))
+            .chain(queries)
+            .map(Self::plain)
+    }
+
+    /// The same for any ground of its kind and size.
+    pub fn general(self) -> Self {
+        Self { traits: Traits::UNKNOWN, ..self }
+    }
+
+    /// Whether DirectX 12's old compiler takes under half a minute.
+    pub fn suits_fxc(self, arithmetic: Arithmetic) -> bool {
+        let is_long = matches!(self.sources, Sources::Queries { search: Search::Collide, .. });
+        !is_long && (arithmetic != Arithmetic::SOFT_FLOAT || !self.sources.walks())
+    }
+
+    pub fn warm_up_call(self) -> String {
+        let on_terrain = |job: Job| format!("Terrain::warm_up_async with Job::{job:?}");
+        match self.sources {
+            Sources::Queries { is_moving: true, .. } => {
+                on_terrain(Job::Collisions) + ", after the first begin_frame"
+            }
+            Sources::Queries { search, .. } => on_terrain(Job::of(search)),
+            Sources::Refit => on_terrain(Job::Motion),
+            _ => format!("Refiner::warm_up_async, or for subdivided ground {}", on_terrain(Job::Motion)),
+        }
     }
 
     pub fn entry_point(self) -> &'static str {
@@ -74,29 +109,41 @@ impl Program {
         }
     }
 
+    #[cfg(test)]
     pub fn source(self, arithmetic: Arithmetic) -> String {
+        self.source_with(arithmetic, true)
+    }
+
+    pub fn source_with(self, arithmetic: Arithmetic, rolls_loops: bool) -> String {
         // Without a driver nothing can run the text, so it is kept out of the binary.
         if cfg!(not(feature = "gpu")) {
             return String::new();
         }
-        let accessors =
-            self.paging.map(|paging| paging.accessors(self.sources == Sources::Refit, self.last_paging));
-        [arithmetic.0, &self.text(), entry!("zero"), &accessors.unwrap_or_default()].concat()
+        [&format!("const TG_ROLLS = {rolls_loops};\n"), arithmetic.0, &self.text()].concat()
     }
 
     fn text(self) -> String {
         match self.sources {
-            Sources::Queries { is_mesh, search, .. } => {
-                let queries =
-                    if self.is_in_place { entry!("queries_in_place") } else { entry!("queries_apart") };
+            Sources::Queries { is_mesh, search, is_moving } => {
                 let grounds = Grounds::only(is_mesh);
+                let batch = if self.sources.walks() { entry!("in_rounds") } else { entry!("at_once") };
                 let particles =
                     (search == Search::Collide).then(|| grounds.particles() + entry!("particles"));
-                [&grounds.queries(), entry!("queries"), queries, &particles.unwrap_or_default()].concat()
+                let pages = paging::for_reading(self.pages, is_moving);
+                [
+                    &grounds.queries(self.traits),
+                    entry!("queries"),
+                    batch,
+                    &particles.unwrap_or_default(),
+                    &pages,
+                ]
+                .concat()
             }
             Sources::Operations => entry!("operations").into(),
             Sources::Refine(_) => [text::SUBDIVISION, entry!("refine")].concat(),
-            Sources::Refit => Grounds::Meshes.queries() + entry!("refit"),
+            Sources::Refit => {
+                Grounds::Meshes.queries(self.traits) + entry!("refit") + &paging::for_writing(self.pages)
+            }
             Sources::Copy => entry!("copy").into(),
         }
     }

@@ -39,6 +39,11 @@ pub(crate) struct Refined {
 }
 
 impl ResidentPlan {
+    /// One self-test proves all of its programs.
+    pub async fn warm_up(gpu: &Gpu) -> Result<()> {
+        gpu.warm_up(Program::plain(Sources::Refine("refine"))).await
+    }
+
     pub fn new(gpu: &Gpu, plan: &Plan) -> Result<Self> {
         let mut tables: Vec<u32> =
             [plan.base.patches.as_flattened(), plan.base.edges.as_flattened()].concat();

@@ -1,51 +1,52 @@
 //! A question for resident ground, and its dispatch on any two fields. Passes and staging both come to this.
 
 use super::Gpu;
+use super::bindings::Bindings;
 use super::command::{Buffer, Dispatch};
 use super::field::Field;
 use super::ground::ResidentGround;
 use super::options::Options;
-use super::shaders::MOST_STEPS;
+use super::program::Program;
+use super::rounds::Rounds;
 use crate::base::Result;
-use crate::query::{Processor, Question, Search};
-
-/// lavapipe silently ends all loops after 65,535 turns in all. A cast's four walks stay under that.
-const MOST_STEPS_IN_SOFTWARE: u32 = 768;
+use crate::query::Question;
 
 #[derive(Clone)]
 pub(crate) struct Task {
     pub(super) ground: ResidentGround,
     pub(super) question: Question,
+    pub(super) program: Program,
+    pub(super) rounds: Rounds,
     pub(super) options: Options,
 }
 
 impl Task {
-    /// Its shader may not have passed the self-test yet.
-    pub(super) fn unproven(gpu: &Gpu, ground: ResidentGround, question: Question) -> Self {
-        let most_steps = match (gpu.processor(), question.search()) {
-            // These steps are for all of a particle's walks, and its shader notices when loops are cut short.
-            (_, Search::Collide) => MOST_STEPS,
-            (Processor::SoftwareGpu, _) => MOST_STEPS_IN_SOFTWARE,
-            _ => MOST_STEPS,
-        };
-        Self { ground, question, options: Options { most_steps, ..Options::of(question) } }
+    pub fn new(gpu: &Gpu, ground: ResidentGround, question: Question) -> Self {
+        let program = ground.program(question.search());
+        Self {
+            ground,
+            question,
+            program,
+            rounds: Rounds::new(gpu, program.sources),
+            options: Options::of(question),
+        }
     }
 
-    /// Whether it walks down a tree, and so may be slow or be left unfinished.
-    pub(super) fn walks(&self) -> bool {
-        self.ground.is_mesh() || !matches!(self.question.search(), Search::Heights | Search::Contacts)
+    pub async fn warm_up(&self, gpu: &Gpu) -> Result<()> {
+        gpu.warm_up(self.program).await
     }
 
-    /// Binds the shader to the items of two fields, and fills `parameters`. The items start at `first` in a batch of
-    /// `count`.
+    /// Binds the shader to the items of two fields, which start at `first` in a batch of `count`. Returns the words
+    /// for the start of `parameters` too.
     pub(super) fn bind(
         &self,
         gpu: &Gpu,
         [queries, answers]: [&Field; 2],
-        parameters: &Buffer,
+        (parameters, bindings): (&Buffer, &Bindings),
         [first, count]: [u32; 2],
-    ) -> Result<Dispatch> {
+    ) -> Result<(Dispatch, Vec<u32>)> {
         let [mut read, mut written] = [queries, answers].map(|field| field.aligned(gpu.limits));
+        // Ranges that overlap cannot both be bound.
         let is_in_place = read.buffer == written.buffer
             && read.bytes.start < written.bytes.end
             && written.bytes.start < read.bytes.end;
@@ -55,14 +56,22 @@ impl Task {
         }
         let ([query_at, query_stride], [answer_at, answer_stride]) =
             (queries.within(&read), answers.within(&written));
-        let options = Options { query_at, query_stride, answer_at, answer_stride, ..self.options };
-        let words = options.parameters(count, first, queries.len);
-        gpu.guarded(|| {
-            gpu.device.write(parameters, 0, bytemuck::must_cast_slice(&words));
-            Ok(())
-        })?;
-        let own = &[parameters.whole(), written, read][..3 - usize::from(is_in_place)];
-        let program = self.ground.program(self.question.search(), is_in_place);
-        gpu.dispatch(program, &[own, &self.ground.slices()], queries.len)
+        let options = Options {
+            steps: self.rounds.steps,
+            is_in_place: is_in_place.into(),
+            query_at,
+            query_stride,
+            answer_at,
+            answer_stride,
+            ..self.options
+        };
+
+        let pipeline = gpu.pipeline(self.program)?;
+        let own = vec![parameters.whole(), written, if is_in_place { gpu.spare()? } else { read }];
+        let groups = vec![
+            bindings.group(gpu, &pipeline, 0, own)?,
+            self.ground.pages.bindings.group(gpu, &pipeline, 1, self.ground.slices())?,
+        ];
+        Ok((Dispatch { pipeline, groups, workgroups: [0; 2] }, options.parameters(count, first, queries.len)))
     }
 }

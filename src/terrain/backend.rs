@@ -1,11 +1,12 @@
 //! The choice of processor, and of how much to check.
 
 use std::fmt;
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::base::{Result, finish};
 use crate::cpu::Cpu;
-use crate::gpu::{Adapter, Arithmetic, Gpu};
+use crate::gpu::{Adapter, Arithmetic, Gpu, ONLY_FXC, Opening};
 use crate::kernel::lanes::Isa;
 use crate::query::Processor;
 use crate::terrain::verify::Verify;
@@ -37,21 +38,33 @@ pub struct Backend {
 }
 
 impl Backend {
-    /// Whichever is faster for each batch, by measurement: the CPU for small batches, and always in place of a
-    /// software adapter or of no adapter.
+    /// Whichever is faster for each batch, by measurement: the CPU for small batches, and always in place of
+    /// a software adapter, of DirectX 12 without DXC, or of no adapter.
+    ///
+    /// The first large batch of each kind stalls for that measurement, unless the terrain has been
+    /// [warmed up](crate::Terrain::warm_up).
     pub fn auto() -> Self {
-        let without_gpu =
-            |why: String| Self { notice: Some(format!("the GPU is not used: {why}")), ..Self::cpu() };
         match Adapter::best() {
             Ok(adapter) if adapter.about().processor == Processor::SoftwareGpu => {
-                without_gpu("there is just a software adapter, which is slower than the CPU kernels".into())
+                Self::instead_of_gpu("there is just a software adapter, which is slower than the CPU kernels")
             }
-            Ok(adapter) => match Self::open(&adapter, Arithmetic::FENCED) {
-                Ok(backend) => Self { is_auto: true, ..backend },
-                Err(error) => without_gpu(error.to_string()),
-            },
-            Err(_) => without_gpu("no adapter was found".into()),
+            Ok(adapter) => {
+                Self::open(&adapter, Arithmetic::FENCED).map_or_else(Self::instead_of_gpu, Self::into_auto)
+            }
+            Err(_) => Self::instead_of_gpu("no adapter was found"),
         }
+    }
+
+    pub(crate) fn into_auto(self) -> Self {
+        if self.uses_fxc() { Self::instead_of_gpu(ONLY_FXC) } else { Self { is_auto: true, ..self } }
+    }
+
+    pub(crate) fn uses_fxc(&self) -> bool {
+        self.gpu.as_ref().is_some_and(|gpu| gpu.device.about().uses_fxc)
+    }
+
+    fn instead_of_gpu(why: impl fmt::Display) -> Self {
+        Self { notice: Some(format!("the GPU is not used: {why}")), ..Self::cpu() }
     }
 
     /// The CPU's widest vectors, on rayon's current thread pool for large batches.
@@ -76,15 +89,27 @@ impl Backend {
     /// # Errors
     /// As for [`gpu`](Self::gpu).
     pub async fn gpu_async() -> Result<Self> {
-        Gpu::open(&Adapter::best_async().await?, Arithmetic::FENCED).await.map(Self::with_device)
+        Gpu::open(&Adapter::best_async().await?, Arithmetic::FENCED, Opening::Warm)
+            .await
+            .map(Self::with_device)
+    }
+
+    /// As [`gpu_async`](Self::gpu_async), but it leaves the shaders to
+    /// [`Terrain::warm_up_async`](crate::Terrain::warm_up_async), so that you wait only for those that you want. In a
+    /// browser, a job that has not been warmed up is an error that names the call to await.
+    ///
+    /// # Errors
+    /// As for [`gpu`](Self::gpu).
+    pub async fn gpu_async_cold() -> Result<Self> {
+        Gpu::open(&Adapter::best_async().await?, Arithmetic::FENCED, Opening::Cold)
+            .await
+            .map(Self::with_device)
     }
 
     /// Every way that this machine has to compute, for comparing them: each vector width on one thread, the widest
     /// on all, and each adapter. Adapters open as the iterator reaches them.
     pub fn all() -> impl Iterator<Item = Result<Self>> {
-        let single = Isa::available().map(|isa| Cpu { isa, threaded: false });
-        let cpus = single.chain(Some(Cpu::best()).filter(|cpu| cpu.threads() > 1));
-        cpus.map(|cpu| Ok(Self::on(cpu))).chain(Self::adapters(Arithmetic::FENCED))
+        cpu_backends().map(Ok).chain(Self::adapters(Arithmetic::FENCED))
     }
 
     /// Each adapter in the integer arithmetic that it would get if it failed a self-test. Its shaders are several
@@ -101,8 +126,8 @@ impl Backend {
         Self { cpu, gpu: None, is_auto: false, verify: Verify::Off, notice: None }
     }
 
-    fn open(adapter: &Adapter, arithmetic: Arithmetic) -> Result<Self> {
-        finish(Gpu::open(adapter, arithmetic)).map(Self::with_device)
+    pub(crate) fn open(adapter: &Adapter, arithmetic: Arithmetic) -> Result<Self> {
+        finish(Gpu::open(adapter, arithmetic, Opening::Warm)).map(Self::with_device)
     }
 
     pub(crate) fn with_device(gpu: Gpu) -> Self {
@@ -128,6 +153,20 @@ impl Backend {
         Self { cpu: self.cpu.single_threaded(), ..self }
     }
 
+    /// Keeps the shaders that are compiled from now on in a file in `folder`, for the next run. That holds for all
+    /// clones, and the first folder stays.
+    ///
+    /// wgpu has such a cache for Vulkan, and an adopted device needs `Features::PIPELINE_CACHE`. Elsewhere this does
+    /// nothing, and the driver's own cache serves. The file holds machine code, so choose a folder that only your user
+    /// can write to.
+    ///
+    /// # Errors
+    /// The folder cannot be made, or the GPU fails.
+    pub fn with_pipeline_cache(self, folder: impl AsRef<Path>) -> Result<Self> {
+        self.gpu.iter().try_for_each(|gpu| gpu.guarded(|| gpu.device.cache_pipelines(folder.as_ref())))?;
+        Ok(self)
+    }
+
     /// Sets how much of each batch is checked. The default is [`Verify::Off`].
     #[must_use]
     pub fn with_verify(self, verify: Verify) -> Self {
@@ -139,10 +178,17 @@ impl Backend {
         self.gpu.as_ref().map_or(Processor::Cpu, |gpu| gpu.processor())
     }
 
-    /// What a user should be told, if anything: why there is no GPU in use, or why it computes in integers.
+    /// What a user should be told, if anything: why there is no GPU in use, why it computes in integers, or what to
+    /// install.
     pub fn notice(&self) -> Option<&str> {
-        self.notice.as_deref().or_else(|| self.gpu.as_ref()?.fallback())
+        self.notice.as_deref().or_else(|| self.gpu.as_ref()?.notice())
     }
+}
+
+/// Those of [`Backend::all`] that load no driver.
+pub fn cpu_backends() -> impl Iterator<Item = Backend> {
+    let single = Isa::available().map(|isa| Cpu { isa, threaded: false });
+    single.chain(Some(Cpu::best()).filter(|cpu| cpu.threads() > 1)).map(Backend::on)
 }
 
 /// The name of the adapter, or the CPU's vectors and threads.

@@ -61,5 +61,6 @@ impl Terrain {
 }
 
 pub(super) fn have_radii(segments: &[Segment]) -> bool {
-    segments.iter().any(|segment| segment.radius > 0.0)
+    // By its bits, in case the thread takes a subnormal for 0.
+    segments.iter().any(|segment| segment.radius.to_bits() as i32 > 0)
 }

@@ -1,10 +1,12 @@
 //! Sends a query to the CPU or the GPU, and has it checked.
 
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::verify::{self, Verify};
 use super::{Terrain, crossover};
-use crate::base::{Result, finish, lock};
+use crate::base::{Result, Subnormals, finish, lock};
 use crate::cpu::Poses;
 use crate::gpu::{Gpu, ResidentGround, Task};
 use crate::ground::Ground;
@@ -16,6 +18,8 @@ pub(super) struct Residence {
     pub ground: Mutex<Option<ResidentGround>>,
     /// For each search under [`Backend::auto`](crate::Backend::auto), the least batch for the GPU.
     smallest_batch: [OnceLock<usize>; Search::ALL.len()],
+    /// How many warm-ups are under way.
+    pub warming: AtomicUsize,
 }
 
 impl Terrain {
@@ -29,7 +33,7 @@ impl Terrain {
         verify: Verify,
         mut query: Query,
     ) -> Result<Report> {
-        let (len, is_checked) = (query.len(), verify != Verify::Off);
+        let (len, is_checked, _mode) = (query.len(), verify != Verify::Off, Subnormals::kept());
         // Nothing may move until it is sure that all can, and the checks need whole answers.
         let needs_copy =
             if query.moves_items() { gpu.is_some() || is_checked } else { is_checked && !query.is_packed() };
@@ -48,7 +52,7 @@ impl Terrain {
     fn compute(&self, gpu: Option<&Arc<Gpu>>, mut query: Query) -> Result<Report> {
         let on_cpu = |query: Query| self.backend.cpu.answer(self.poses_for(query.question), query);
         let Some(gpu) = gpu else { return Ok(Report { crushed: on_cpu(query), ..Report::default() }) };
-        let outcome = finish(self.task(gpu, query.question)?.answer(gpu, &mut query))?;
+        let outcome = finish(self.task(gpu, query.question)?.answer(gpu, self.backend.cpu, &mut query))?;
         let runs = outcome.unfinished.chunk_by(|a, b| a + 1 == *b);
         let crushed =
             outcome.crushed + runs.map(|run| on_cpu(query.part(run[0]..run[0] + run.len()))).sum::<u64>();
@@ -86,7 +90,7 @@ impl Terrain {
         if let Some(frame) = self.frame.as_ref().filter(|_| search == Search::Collide) {
             ground = ground.with_last_pose(gpu, frame.resident(gpu)?)?;
         }
-        Task::new(gpu, ground, question)
+        Ok(Task::new(gpu, ground, question))
     }
 
     /// The ground on the GPU, uploaded now if it is not there yet or lacks the extras that are needed.
@@ -111,23 +115,35 @@ impl Terrain {
 
     /// Under `auto`, the first large batch of each search is timed on both processors.
     fn gpu_for(&self, query: &Query) -> Option<&Arc<Gpu>> {
-        let (gpu, search) = (self.backend.gpu.as_ref()?, query.question.search());
-        let smallest = &self.residence.smallest_batch[search as usize];
-        if self.backend.is_auto && smallest.get().is_none() && query.len() >= crossover::SMALLEST_TIMED {
-            let mut copies = Copies::default();
-            let measured = crossover::measure(query.len(), |on_gpu, count| {
-                let copy = query.copied(count, &mut copies);
-                let (result, time) = verify::timed(|| self.compute(on_gpu.then_some(gpu), copy));
-                result.map(|_| time)
-            });
-            _ = smallest.set(measured.ok().flatten().unwrap_or(usize::MAX));
-            if self.residence.smallest_batch.iter().flat_map(OnceLock::get).all(|&least| least == usize::MAX)
-            {
-                *lock(&self.residence.ground) = None;
-                self.frame.iter().for_each(|frame| *lock(&frame.last.residence.ground) = None);
-            }
+        let search = query.question.search();
+        if self.needs_timing(search)
+            && query.len() >= crossover::SMALLEST_TIMED
+            && self.residence.warming.load(Relaxed) == 0
+        {
+            self.time(query);
         }
         self.known_gpu_for(search, query.len())
+    }
+
+    pub(super) fn needs_timing(&self, search: Search) -> bool {
+        self.backend.is_auto && self.residence.smallest_batch[search as usize].get().is_none()
+    }
+
+    /// Finds the least batch of its search for the GPU. If there is none for any search so far, the ground leaves it.
+    pub(super) fn time(&self, query: &Query) {
+        let mut copies = Copies::default();
+        let measured = crossover::measure(query.len(), |on_gpu, count| {
+            let copy = query.copied(count, &mut copies);
+            let (result, time) =
+                verify::timed(|| self.compute(self.backend.gpu.as_ref().filter(|_| on_gpu), copy));
+            result.map(|_| time)
+        });
+        let smallest = &self.residence.smallest_batch;
+        _ = smallest[query.question.search() as usize].set(measured.ok().flatten().unwrap_or(usize::MAX));
+        if smallest.iter().flat_map(OnceLock::get).all(|&least| least == usize::MAX) {
+            *lock(&self.residence.ground) = None;
+            self.frame.iter().for_each(|frame| *lock(&frame.last.residence.ground) = None);
+        }
     }
 
     pub(super) fn known_gpu_for(&self, search: Search, count: usize) -> Option<&Arc<Gpu>> {

@@ -92,6 +92,7 @@ impl Terrain {
     /// Notes a change that has just been made. Diagonals and holes are no motion, so both poses take them at once.
     pub(super) fn note_change(&mut self, edit: Option<Edit>) -> Result<()> {
         let Some(frame) = &mut self.frame else { return Ok(()) };
+        let had_moved = frame.has_moved;
         match (edit, self.scene.get().map(|scene| &scene.ground)) {
             (Some(edit), _) if !edit.is_of_samples() => frame.last.edit(edit)?,
             (Some(edit), Some(Ground::Grid(field))) => {
@@ -107,7 +108,7 @@ impl Terrain {
             }
             _ => frame.has_moved = true,
         }
-        frame.tell_gpu()
+        if frame.has_moved == had_moved { Ok(()) } else { frame.tell_gpu() }
     }
 
     pub(crate) fn poses(&self) -> Poses<'_> {

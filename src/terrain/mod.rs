@@ -1,6 +1,7 @@
 //! Ground that is ready to be asked.
 
-mod backend;
+pub(crate) mod adapters;
+pub(crate) mod backend;
 mod casts;
 mod clamp;
 mod collide;
@@ -18,6 +19,7 @@ mod sphere;
 mod submit;
 pub(crate) mod verify;
 pub mod view;
+mod warm_up;
 #[cfg(feature = "wgpu_31")]
 pub mod wgpu_31;
 pub mod wgsl;

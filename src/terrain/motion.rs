@@ -22,6 +22,12 @@ pub(super) struct Motion {
     pub mover: Option<Mover>,
 }
 
+impl Motion {
+    pub fn has_cage(&self) -> bool {
+        self.cage.is_some()
+    }
+}
+
 struct Subdivision {
     plan: Plan,
     levels: Levels,

@@ -12,7 +12,8 @@ use crate::query::{Column, Contact, Height, Hit, Probe, Query, Question, Segment
 
 impl Terrain {
     /// As [`heights`](Self::heights), but without waiting for a GPU. The CPU answers at once, and under
-    /// [`Backend::auto`](crate::Backend::auto) it takes every batch until a call that waits has timed the GPU.
+    /// [`Backend::auto`](crate::Backend::auto) it takes every batch until a call that waits, or a
+    /// [warm-up](Self::warm_up), has timed the GPU.
     ///
     /// The answers are for the ground as it is now. One whose search is too long for a shader stays
     /// [`Unfinished`](crate::Miss::Unfinished).
@@ -79,9 +80,11 @@ impl Terrain {
             answers
         };
         let Some(gpu) = gpu else { return Ok(Pending::ready(turned(expected))) };
-        let flight = self
-            .task(gpu, question)?
-            .launch(gpu, &Query::new(question, [items, Column::none(), Column::none()]))?;
+        let flight = self.task(gpu, question)?.launch(
+            gpu,
+            self.backend.cpu,
+            &Query::new(question, [items, Column::none(), Column::none()]),
+        )?;
         Ok(Pending::new(flight, move |words| {
             let found: Vec<A> = bytemuck::try_cast_vec(words)
                 .unwrap_or_else(|(_, words)| bytemuck::pod_collect_to_vec(&words));

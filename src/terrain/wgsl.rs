@@ -28,10 +28,10 @@
 #![doc = include_str!("../../shaders/lib/public.wgsl")]
 //! ```
 
-use crate::base::Result;
+use crate::base::{Result, Subnormals};
 use crate::cpu::Cpu;
 use crate::gpu::shaders::text::{self, Grounds};
-use crate::gpu::shaders::{MOST_STEPS, Packed, SECOND_GROUND_AT, SELF_TEST_AT, awkward};
+use crate::gpu::shaders::{MOST_STEPS, Packed, SECOND_GROUND_AT, SELF_TEST_AT, Traits, awkward};
 use crate::ground::Edit;
 use crate::query::{Normals, Probe};
 use crate::terrain::Terrain;
@@ -71,7 +71,8 @@ impl Library {
 
     /// Sets after how many steps a search gives up, as `TRUEGROUND_UNFINISHED`. The default is 16,384.
     ///
-    /// lavapipe silently ends all of a shader's loops after 65,535 turns. With 768, one query stays under that.
+    /// lavapipe silently ends all of a shader's loops after 65,535 turns. A query that meets this is unfinished too, and
+    /// with 768 a ray leaves some turns for your own loops.
     #[must_use]
     pub const fn with_max_steps(self, max_steps: u32) -> Self {
         Self { max_steps, ..self }
@@ -81,8 +82,8 @@ impl Library {
     /// read from a storage buffer.
     pub fn source(self) -> String {
         let arithmetic = if self.is_soft_float { text::SOFT_FLOAT } else { text::FENCED };
-        let steps = format!("const TG_MOST_STEPS = {}u;\n", self.max_steps);
-        [&steps, arithmetic, &self.grounds.queries(), text::PUBLIC].concat()
+        let settings = format!("const TG_MOST_STEPS = {}u;\nconst TG_ROLLS = true;\n", self.max_steps);
+        [&settings, arithmetic, &self.grounds.queries(Traits::UNKNOWN), text::PUBLIC].concat()
     }
 
     /// How many cases the self-test has.
@@ -102,8 +103,9 @@ impl Library {
     }
 
     fn cases(is_mesh: bool) -> Vec<u32> {
-        let count = Self::SELF_TEST_CASES as usize;
-        let (scene, segments) = awkward::queries(is_mesh, false, count);
+        let (count, _mode) = (Self::SELF_TEST_CASES as usize, Subnormals::kept());
+        let (scene, segments) =
+            awkward::queries(awkward::field(Traits::UNKNOWN, false), is_mesh, false, count);
         let (cpu, mut words) = (Cpu::best(), Packed::new(&scene, true).parts().collect::<Vec<_>>().concat());
         words[SELF_TEST_AT] = words.len() as u32;
         for (segment, operands) in segments.iter().zip(awkward::operands(count)) {

@@ -5,6 +5,7 @@ mod common;
 #[path = "../common/gzip.rs"]
 mod gzip;
 
+mod adapters;
 mod ascii_grids;
 mod bakes;
 mod cages;

@@ -35,7 +35,9 @@ fn files(folder: &Path) -> Vec<PathBuf> {
 
 /// Without comments and unit tests.
 fn code(path: &Path) -> String {
-    let is_test = ["tests.rs", "catalogue.rs"].iter().any(|name| path.ends_with(name));
+    let is_test = ["tests.rs", "tests", "catalogue.rs"]
+        .iter()
+        .any(|name| path.iter().rev().take(2).any(|part| part == *name));
     let text = if is_test { String::new() } else { fs::read_to_string(path).unwrap() };
     let lines = text.lines().take_while(|line| *line != "mod tests {");
     lines.filter(|line| !line.trim_start().starts_with("//")).flat_map(|line| [line, "\n"]).collect()

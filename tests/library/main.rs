@@ -12,6 +12,7 @@ mod casts;
 mod cell;
 mod edits;
 mod engines;
+mod flush_to_zero;
 mod follow;
 #[cfg(feature = "wgpu_31")]
 mod frame;
@@ -37,6 +38,7 @@ mod sphere;
 mod subdivision;
 mod vectors;
 mod views;
+mod warm_up;
 #[cfg(feature = "io")]
 mod written;
 

@@ -70,7 +70,7 @@ fn self_test_passes_in_the_callers_pipeline_and_fails_when_the_arithmetic_is_off
     assert_eq!(passed(Library::mesh(), Library::mesh().source()), Library::SELF_TEST_CASES);
     let sloppy = Library::grid()
         .source()
-        .replace("tg_fence(a * b)", "bitcast<f32>(bitcast<u32>(a * b) & (~1u | tg_zero()))");
+        .replace("bitcast<u32>(a * b) | tg_zero", "bitcast<u32>(a * b) & (~1u | tg_zero)");
     assert!((1..Library::SELF_TEST_CASES / 2).contains(&passed(Library::grid(), sloppy)));
 }
 

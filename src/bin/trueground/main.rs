@@ -1,5 +1,6 @@
 //! The `trueground` command. Each subcommand parses, calls the library and prints.
 
+mod apart;
 mod bounds;
 mod commands;
 mod failure;
@@ -32,10 +33,14 @@ enum Command {
     Doctor(commands::doctor::Args),
     Verify(commands::verify::Args),
     Bench(commands::bench::Args),
+    Report(commands::report::Args),
     Completions(commands::completions::Args),
 }
 
 fn main() -> ExitCode {
+    if apart::serve() {
+        return ExitCode::SUCCESS;
+    }
     let result = match Command::parse() {
         Command::Info(args) => args.run(),
         Command::Height(args) => args.run(),
@@ -49,6 +54,7 @@ fn main() -> ExitCode {
         Command::Doctor(args) => args.run(),
         Command::Verify(args) => args.run(),
         Command::Bench(args) => args.run(),
+        Command::Report(args) => args.run(),
         Command::Completions(args) => args.run(),
     };
     match result {

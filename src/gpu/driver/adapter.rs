@@ -1,6 +1,6 @@
 //! Finds the adapters that can run our shaders.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use wgpu::{Backend, DeviceType};
 
@@ -16,6 +16,12 @@ pub(crate) struct Adapter {
 }
 
 impl Adapter {
+    pub fn apis() -> Vec<&'static str> {
+        let allowed = wgpu::Instance::enabled_backend_features() & wgpu::Backends::all().with_env();
+        let native = [Backend::Vulkan, Backend::Metal, Backend::Dx12, Backend::Gl];
+        native.into_iter().filter(|&api| allowed.contains(api.into())).map(Backend::to_str).collect()
+    }
+
     /// The best first. `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` narrow the list, as in other wgpu programs.
     pub fn all() -> Vec<Self> {
         // Listed once: OpenGL adapters from two listings would share one context, but not the lock on it.
@@ -29,10 +35,17 @@ impl Adapter {
         }
         let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
         descriptor.flags = wgpu::InstanceFlags::empty();
-        let instance = wgpu::Instance::new(descriptor.with_env());
+        let instance = wgpu::util::new_instance_with_webgpu_detection(descriptor.with_env()).await;
 
         let wanted = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default().to_lowercase();
-        let mut adapters = instance.enumerate_adapters(wgpu::Backends::all()).await;
+        let mut adapters = if CAN_BLOCK {
+            instance.enumerate_adapters(wgpu::Backends::all()).await
+        } else {
+            // A browser shows one adapter, and unless it is asked otherwise, that which saves power.
+            let power_preference = wgpu::PowerPreference::HighPerformance;
+            let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
+            Vec::from_iter(instance.request_adapter(&options).await)
+        };
         adapters.retain(|adapter| {
             adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
                 && adapter.get_info().name.to_lowercase().contains(&wanted)
@@ -51,6 +64,10 @@ impl Adapter {
 
     fn first_of(adapters: Vec<Self>) -> Result<Self> {
         adapters.into_iter().next().ok_or_else(|| {
+            if !CAN_BLOCK {
+                let why = "no WebGPU adapter was found; it takes a browser that has WebGPU, a secure page and a call that is awaited";
+                return Error::new(ErrorKind::NoAdapter, why);
+            }
             let narrowed = ["WGPU_BACKEND", "WGPU_ADAPTER_NAME"]
                 .into_iter()
                 .filter_map(|name| Some(format!(" with {name}={}", std::env::var(name).ok()?)));
@@ -67,13 +84,14 @@ impl Adapter {
         &self.about
     }
 
-    pub async fn open(&self) -> Result<Box<dyn Device>> {
+    pub async fn open(&self) -> Result<Arc<dyn Device>> {
         self.open_within(self.inner.limits()).await
     }
 
-    pub async fn open_within(&self, required_limits: wgpu::Limits) -> Result<Box<dyn Device>> {
-        // So that passes on this device can be timed.
-        let required_features = self.inner.features() & wgpu::Features::TIMESTAMP_QUERY;
+    pub async fn open_within(&self, required_limits: wgpu::Limits) -> Result<Arc<dyn Device>> {
+        // With timestamps, passes on this device can be timed.
+        let required_features =
+            self.inner.features() & (wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::PIPELINE_CACHE);
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("trueground"),
             required_features,
@@ -88,16 +106,17 @@ impl Adapter {
         let (device, queue) = requested.await.map_err(|error| {
             Error::new(ErrorKind::Gpu, format!("the device would not open: {error}")).with_source(error)
         })?;
-        Ok(Box::new(Wgpu::new(device, queue, true)))
+        Ok(Arc::new(Wgpu::new(device, queue, true)))
     }
 }
 
-fn rank(info: &wgpu::AdapterInfo) -> (u8, bool) {
+/// DirectX 12 comes after Vulkan, since it may have only FXC.
+fn rank(info: &wgpu::AdapterInfo) -> (u8, bool, bool) {
     let device = match info.device_type {
         DeviceType::DiscreteGpu => 0,
         DeviceType::IntegratedGpu => 1,
         DeviceType::VirtualGpu | DeviceType::Other => 2,
         DeviceType::Cpu => 3,
     };
-    (device, info.backend == Backend::Gl)
+    (device, info.backend == Backend::Gl, info.backend == Backend::Dx12)
 }

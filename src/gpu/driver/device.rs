@@ -1,14 +1,21 @@
 //! wgpu's device and queue, as a [`Device`].
 
 use std::any::Any;
-use std::sync::Arc;
+use std::path::Path;
+use std::pin::Pin;
+use std::sync::{Arc, OnceLock};
 
+use super::cache::Cache;
 use super::encode::{USAGES, encode, raw};
-use super::failure::Watch;
+use super::failure::{Watch, spawn};
+use super::fxc;
 use super::turn::{InTurn, Turn};
 use crate::base::Result;
+use crate::cpu::{Cpu, Split};
 use crate::gpu::command::{Buffer, Command, Handle, Slice, Submission, Usage};
 use crate::gpu::device::{About, Device, Limits};
+use crate::gpu::download::COPIED_WORDS;
+use crate::gpu::late::Late;
 use crate::query::Processor;
 
 pub(crate) struct Wgpu {
@@ -16,17 +23,20 @@ pub(crate) struct Wgpu {
     pub queue: InTurn<wgpu::Queue>,
     about: About,
     watch: Watch,
+    cache: OnceLock<Cache>,
 }
 
 impl Wgpu {
     /// A device that we opened tells us when it is lost. Another's callback is its owner's.
     pub fn new(device: wgpu::Device, queue: wgpu::Queue, is_ours: bool) -> Self {
-        let (about, watch) = (about(&device.adapter_info()), Watch::new(&device, is_ours));
+        let about = About { uses_fxc: fxc::is_in_use(&device), ..about(&device.adapter_info()) };
+        let watch = Watch::new(&device, is_ours);
         Self {
             device: InTurn::new(device, about.is_opengl),
             queue: InTurn::new(queue, about.is_opengl),
             about,
             watch,
+            cache: OnceLock::new(),
         }
     }
 
@@ -60,9 +70,20 @@ impl Device for Wgpu {
         }
     }
 
-    fn guard(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<()> {
+    fn guard(&self, late: &Late, work: &mut dyn FnMut() -> Result<()>) -> Result<()> {
         let _turn = Turn::take(self.about.is_opengl);
-        self.watch.guard(&self.device, work)
+        self.watch.guard(&self.device, late, work)
+    }
+
+    fn spawn(&self, task: Pin<Box<dyn Future<Output = ()>>>) {
+        spawn(task);
+    }
+
+    fn cache_pipelines(&self, folder: &Path) -> Result<()> {
+        if let Some(cache) = Cache::open(&self.device, folder)? {
+            self.cache.get_or_init(|| cache);
+        }
+        Ok(())
     }
 
     fn buffer(&self, label: &str, size: u64, usage: Usage) -> Buffer {
@@ -73,22 +94,16 @@ impl Device for Wgpu {
                 .into_iter()
                 .filter(|(own, _)| usage.has(*own))
                 .fold(wgpu::BufferUsages::empty(), |all, (_, theirs)| all | theirs),
-            mapped_at_creation: false,
+            mapped_at_creation: usage.has(Usage::MAP_WRITE),
         };
         Buffer { handle: self.handle(self.device.create_buffer(&descriptor)), size, usage }
     }
 
     fn compile(&self, entry: &str, source: &str) -> Handle {
-        let (label, source) = (Some(entry), wgpu::ShaderSource::Wgsl(source.into()));
-        let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
-        self.handle(self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label,
-            layout: None,
-            module: &module,
-            entry_point: Some(entry),
-            compilation_options: Default::default(),
-            cache: None,
-        }))
+        let cache = self.cache.get();
+        let pipeline = compile(&self.device, entry, source, cache.map(|cache| &*cache.pipelines));
+        cache.into_iter().for_each(Cache::save);
+        self.handle(pipeline)
     }
 
     fn bind(&self, pipeline: &Handle, group: u32, slices: &[Slice]) -> Handle {
@@ -107,6 +122,16 @@ impl Device for Wgpu {
 
     fn write(&self, buffer: &Buffer, at: u64, bytes: &[u8]) {
         self.queue.write_buffer(raw(buffer), at, bytes);
+    }
+
+    fn fill(&self, mapped: &Buffer, parts: &[(u64, &[u8])], cpu: Cpu) -> Result<(), String> {
+        for &(at, bytes) in parts {
+            let view = raw(mapped).get_mapped_range_mut(at..at + bytes.len() as u64);
+            let copy = |(mut to, from): (wgpu::WriteOnly<[u8]>, &[u8])| to.copy_from_slice(from);
+            cpu.for_each((view.map_err(|why| why.to_string())?.slice(..), bytes), 4 * COPIED_WORDS, copy);
+        }
+        raw(mapped).unmap();
+        Ok(())
     }
 
     fn submit(&self, commands: &[Command]) -> Option<Submission> {
@@ -134,21 +159,68 @@ impl Device for Wgpu {
     }
 }
 
+impl Split for wgpu::WriteOnly<'_, [u8]> {
+    fn items(&self) -> usize {
+        self.len()
+    }
+
+    fn split_at(self, middle: usize) -> (Self, Self) {
+        wgpu::WriteOnly::split_at(self, middle)
+    }
+}
+
+#[allow(unsafe_code)]
+pub(super) fn compile(
+    device: &wgpu::Device,
+    entry: &str,
+    source: &str,
+    cache: Option<&wgpu::PipelineCache>,
+) -> wgpu::ComputePipeline {
+    let (label, source) = (Some(entry), wgpu::ShaderSource::Wgsl(source.into()));
+    // wgpu would give each loop a counter of its own, in two registers.
+    let checks =
+        wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
+    // SAFETY: the text is the crate's own, whose every loop ends: after some turns, or with the steps of a walk.
+    let module = unsafe {
+        device.create_shader_module_trusted(wgpu::ShaderModuleDescriptor { label, source }, checks)
+    };
+    device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label,
+        layout: None,
+        module: &module,
+        entry_point: Some(entry),
+        compilation_options: Default::default(),
+        cache,
+    })
+}
+
 pub(super) fn about(info: &wgpu::AdapterInfo) -> About {
     let api = match info.backend {
         wgpu::Backend::Vulkan => "Vulkan",
         wgpu::Backend::Metal => "Metal",
         wgpu::Backend::Dx12 => "DirectX 12",
         wgpu::Backend::Gl => "OpenGL",
+        wgpu::Backend::BrowserWebGpu => "WebGPU",
         other => other.to_str(),
     };
     let (processor, label) = match info.device_type {
         wgpu::DeviceType::Cpu => (Processor::SoftwareGpu, ", software adapter"),
         _ => (Processor::Gpu, ""),
     };
+    // Mesa 22.3's software drivers do ration them, and 26.2's have enough.
+    let mesa = info
+        .driver_info
+        .split_once("Mesa ")
+        .and_then(|(_, version)| version.split('.').next()?.parse::<u32>().ok());
+    // A browser may keep the name to itself.
+    let name = if info.name.is_empty() { "an adapter" } else { &info.name };
     About {
-        name: format!("{} on {api}{label}", info.name),
+        name: format!("{name} on {api}{label}"),
+        driver: format!("{} {}", info.driver, info.driver_info).trim().into(),
         processor,
+        is_discrete: info.device_type == wgpu::DeviceType::DiscreteGpu,
         is_opengl: info.backend == wgpu::Backend::Gl,
+        rations_turns: info.name.contains("llvmpipe") && mesa.is_some_and(|major| major < 26),
+        uses_fxc: false,
     }
 }

@@ -1,14 +1,13 @@
 //! From commands to wgpu's encoder.
 
 use std::sync::Arc;
-use std::task::Waker;
 
 use super::turn::InTurn;
-use crate::base::lock;
-use crate::gpu::command::{Buffer, Command, Dispatch, Handle, Signal, Usage};
+use crate::gpu::command::{Buffer, Command, Dispatch, Handle, Usage};
 
-pub(super) const USAGES: [(Usage, wgpu::BufferUsages); 6] = [
+pub(super) const USAGES: [(Usage, wgpu::BufferUsages); 7] = [
     (Usage::MAP_READ, wgpu::BufferUsages::MAP_READ),
+    (Usage::MAP_WRITE, wgpu::BufferUsages::MAP_WRITE),
     (Usage::COPY_SRC, wgpu::BufferUsages::COPY_SRC),
     (Usage::COPY_DST, wgpu::BufferUsages::COPY_DST),
     (Usage::INDEX, wgpu::BufferUsages::INDEX),
@@ -35,30 +34,33 @@ pub(crate) fn encode(encoder: &mut wgpu::CommandEncoder, commands: &[Command]) {
                 encoder.copy_buffer_to_buffer(raw(&from.buffer), from.bytes.start, raw(to), *at, bytes);
             }
             Command::Dispatch(_) => compute(&mut encoder.begin_compute_pass(&Default::default()), run),
-            Command::Map(slice, signal) => {
-                let signal = Arc::clone(signal);
-                let arrive = move |result: Result<(), wgpu::BufferAsyncError>| {
-                    let arrived = Signal { mapped: Some(result.map_err(|why| why.to_string())), waker: None };
-                    let waker = std::mem::replace(&mut *lock(&signal), arrived).waker;
-                    waker.into_iter().for_each(Waker::wake);
-                };
+            Command::Map(slice, arrive) => {
+                let arrive = Arc::clone(arrive);
                 encoder.map_buffer_on_submit(
                     raw(&slice.buffer),
                     wgpu::MapMode::Read,
                     slice.bytes.clone(),
-                    arrive,
+                    move |mapped| {
+                        arrive(mapped.map_err(|why| why.to_string()));
+                    },
                 );
+            }
+            Command::Reopen(buffer) => {
+                encoder.map_buffer_on_submit(raw(buffer), wgpu::MapMode::Write, .., drop)
             }
         }
     }
 }
 
 fn compute(pass: &mut wgpu::ComputePass, dispatches: &[Command]) {
+    let mut bound = None;
     for command in dispatches {
         let Command::Dispatch(Dispatch { pipeline, groups, workgroups }) = command else { continue };
-        pass.set_pipeline(pipeline.get::<InTurn<_>>());
-        for (index, group) in (0..).zip(groups) {
-            pass.set_bind_group(index, &**group.get::<InTurn<wgpu::BindGroup>>(), &[]);
+        if bound.replace((pipeline, groups)) != Some((pipeline, groups)) {
+            pass.set_pipeline(pipeline.get::<InTurn<_>>());
+            for (index, group) in (0..).zip(groups) {
+                pass.set_bind_group(index, &**group.get::<InTurn<wgpu::BindGroup>>(), &[]);
+            }
         }
         pass.dispatch_workgroups(workgroups[0], workgroups[1], 1);
     }

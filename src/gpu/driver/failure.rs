@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use crate::base::{Error, ErrorKind, Result};
 use crate::gpu::device::CAN_BLOCK;
+use crate::gpu::late::Late;
 
 /// Each submission is a fraction of a second's work, so this much waiting means a hung driver.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -30,23 +31,29 @@ impl Watch {
     }
 
     /// Runs wgpu calls so that whatever they raise is returned, where wgpu's default is to panic.
-    pub fn guard(&self, device: &wgpu::Device, work: &mut dyn FnMut() -> Result<()>) -> Result<()> {
+    pub fn guard(
+        &self,
+        device: &wgpu::Device,
+        late: &Late,
+        work: &mut dyn FnMut() -> Result<()>,
+    ) -> Result<()> {
         self.check_alive(device)?;
-        if !CAN_BLOCK {
-            // A browser's error scopes cannot be waited for, and it logs where wgpu would panic.
-            return work();
-        }
         let [validation, internal, memory] =
             [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::OutOfMemory]
                 .map(|filter| device.push_error_scope(filter));
         let result = work();
-        let raised = [memory, internal, validation].map(|scope| pollster::block_on(scope.pop()));
-        let failure = match (raised, result) {
-            ([None, None, None], Ok(())) => return Ok(()),
-            ([Some(_), ..], _) => Error::new(ErrorKind::OutOfMemory, "the GPU is out of memory"),
-            ([_, Some(error), _] | [_, _, Some(error)], _) => Error::new(ErrorKind::Gpu, error.to_string()),
-            (_, Err(error)) => error,
+        let scopes = [memory, internal, validation].map(wgpu::ErrorScopeGuard::pop);
+        let raised = async {
+            for scope in scopes {
+                scope.await.map_or(Ok(()), |error| Err(ours(error)))?;
+            }
+            Ok(())
         };
+        if !CAN_BLOCK {
+            spawn(late.expect(raised));
+            return result;
+        }
+        let Err(failure) = pollster::block_on(raised).and(result) else { return Ok(()) };
         // The loss of a device is announced by a poll, and explains whatever else went wrong.
         self.poll(device).and_then(|()| self.check_alive(device)).and(Err(failure))
     }
@@ -82,6 +89,20 @@ impl Watch {
             None => Ok(()),
         }
     }
+}
+
+fn ours(error: wgpu::Error) -> Error {
+    match error {
+        wgpu::Error::OutOfMemory { .. } => Error::new(ErrorKind::OutOfMemory, "the GPU is out of memory"),
+        _ => Error::new(ErrorKind::Gpu, error.to_string()),
+    }
+}
+
+pub(super) fn spawn(task: impl Future<Output = ()> + 'static) {
+    #[cfg(target_family = "wasm")]
+    wasm_bindgen_futures::spawn_local(task);
+    #[cfg(not(target_family = "wasm"))]
+    pollster::block_on(task);
 }
 
 /// WebGPU raises no errors on a lost device. So one that takes this invalid sampler in silence is lost.

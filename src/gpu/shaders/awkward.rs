@@ -1,5 +1,6 @@
 //! Ground and queries that show up any difference between two processors' arithmetic.
 
+use super::Traits;
 use crate::base::{Random, Result, flush};
 use crate::cpu::Scene;
 use crate::ground::{Diagonals, Edit, Ground, Heightfield};
@@ -7,12 +8,15 @@ use crate::query::Segment;
 
 const SIDE: u32 = 17;
 
-pub(crate) fn queries(is_mesh: bool, with_spheres: bool, count: usize) -> (Scene, Vec<Segment>) {
-    let made = awkward_case(count).and_then(|(field, points)| {
-        let segments = awkward_segments(&field, &points, with_spheres);
-        Ok((Scene::new(if is_mesh { field.to_mesh()?.into() } else { field.into() }, false), segments))
-    });
-    made.expect("the field is fixed, and valid")
+pub(crate) fn queries(
+    field: Heightfield,
+    is_mesh: bool,
+    with_spheres: bool,
+    count: usize,
+) -> (Scene, Vec<Segment>) {
+    let segments = segments(&field, &points(&field, count), with_spheres);
+    let ground = if is_mesh { field.to_mesh().expect("the field is small").into() } else { field.into() };
+    (Scene::new(ground, false), segments)
 }
 
 /// The same ground a frame later: a mesh has shifted and sheared, and some rows of a grid have risen.
@@ -29,27 +33,52 @@ pub(crate) fn moved(scene: &Scene) -> Scene {
             );
         }
         Ground::Grid(field) => {
-            let rows: Vec<_> =
-                field.vertices().take(6 * SIDE as usize).map(|[x, y, _]| y + 0.3 * x).collect();
+            let rows: Vec<_> = field
+                .vertices()
+                .take(6 * SIDE as usize)
+                .map(|[x, y, _]| (y + 0.3 * x).clamp(-60.0, 60.0))
+                .collect();
             moved.edit(&Edit::heights([0, 0], [SIDE, 6], &rows)).expect("the edit is fixed, and valid");
         }
     }
     moved
 }
 
-/// A rough field with holes and heights of every size, and points on and beside its lines, its border and zero.
-pub(crate) fn awkward_case(count: usize) -> Result<(Heightfield, Vec<[f32; 2]>)> {
-    let mut random = Random(2);
-    let sample = |index: u32| match index % 61 {
-        0 => f32::NAN,
-        _ => (random.unit() - 0.5) * [100.0, 1.0, 1e-17, 1e9][(index / SIDE / 4 % 4) as usize],
+/// A rough field with holes and heights of every size. What the traits leave open differs with `is_second`.
+pub(crate) fn field(traits: Traits, is_second: bool) -> Heightfield {
+    let Traits { is_narrow, has_flags, scales_exactly, is_mixed } = traits;
+    let made = || -> Result<_> {
+        let mut field = rough(is_narrow.unwrap_or(is_second))?;
+        field = match scales_exactly.unwrap_or(is_second) {
+            true => field.with_spacing([0.25, 2.0])?,
+            false => field.with_spacing([0.3, 1.7])?.with_origin([0.0, -11.1])?,
+        };
+        if is_mixed.unwrap_or(!is_second) {
+            field = field.with_diagonals(Diagonals::CheckerOdd);
+        }
+        if has_flags.unwrap_or(!is_second) {
+            field = field.with_holes(|[i, j]| [(i + 3 * j) % 11 == 0, (i + 5 * j) % 13 == 0]);
+        }
+        Ok(field)
     };
-    let field = Heightfield::new((0..SIDE * SIDE).map(sample).collect::<Vec<_>>(), [SIDE, SIDE])?
-        .with_spacing([0.3, 1.7])?
-        .with_origin([0.0, -11.1])?
-        .with_diagonals(Diagonals::CheckerOdd)
-        .with_holes(|[i, j]| [(i + 3 * j) % 11 == 0, (i + 5 * j) % 13 == 0]);
+    made().expect("the field is fixed, and valid")
+}
 
+fn rough(is_narrow: bool) -> Result<Heightfield> {
+    let mut random = Random(2);
+    let shares = (0..SIDE * SIDE).map(|index| (index, (index % 61 != 0).then(|| random.unit())));
+    if is_narrow {
+        let values = shares.map(|(_, share)| share.map_or(0, |share| 1 + (65_000.0 * share) as u16));
+        return Heightfield::from_u16(&Vec::from_iter(values), [SIDE; 2], 0.0019, -61.3, Some(0));
+    }
+    let relief = |index: u32| [100.0, 1.0, 1e-17, 1e9][(index / SIDE / 4 % 4) as usize];
+    let heights = shares.map(|(index, share)| share.map_or(f32::NAN, |share| (share - 0.5) * relief(index)));
+    Heightfield::new(Vec::from_iter(heights), [SIDE; 2])
+}
+
+/// On and beside a field's lines, its border and zero.
+pub(crate) fn points(field: &Heightfield, count: usize) -> Vec<[f32; 2]> {
+    let mut random = Random(5);
     let mut coordinate = |k: usize| {
         let line = field.axes[k].line(random.bits() % SIDE);
         match random.bits() % 16 {
@@ -60,12 +89,11 @@ pub(crate) fn awkward_case(count: usize) -> Result<(Heightfield, Vec<[f32; 2]>)>
             _ => line + random.unit() * field.axes[k].spacing,
         }
     };
-    let points = (0..count).map(|_| [coordinate(0), coordinate(1)]).collect();
-    Ok((field, points))
+    (0..count).map(|_| [coordinate(0), coordinate(1)]).collect()
 }
 
 /// Short paths that start or end on, just beside and well off the ground at those points.
-fn awkward_segments(field: &Heightfield, points: &[[f32; 2]], with_spheres: bool) -> Vec<Segment> {
+fn segments(field: &Heightfield, points: &[[f32; 2]], with_spheres: bool) -> Vec<Segment> {
     let mut random = Random(4);
     let segment = |&[x, z]: &[f32; 2]| {
         let ground = crate::cpu::height(field, [x, z]).get().unwrap_or(0.0);

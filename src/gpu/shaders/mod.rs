@@ -3,8 +3,10 @@
 pub(crate) mod awkward;
 mod packed;
 pub(crate) mod text;
+mod traits;
 
 pub(crate) use packed::{MOTION_AT, Packed, SECOND_GROUND_AT, SELF_TEST_AT};
+pub(crate) use traits::Traits;
 
 /// Enough for any ordinary query, and too few for one to trip a driver's watchdog.
 pub(crate) const MOST_STEPS: u32 = 1 << 14;

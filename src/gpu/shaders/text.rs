@@ -1,5 +1,7 @@
 //! The files of `shaders/lib`, joined.
 
+use super::Traits;
+
 macro_rules! library {
     ($($file:literal),+) => {
         concat!($(include_str!(concat!("../../../shaders/lib/", $file, ".wgsl"))),+)
@@ -35,16 +37,20 @@ const MESH: Kind =
     Kind { name: "mesh", tree: library!("mesh_tree", "column"), particles: library!("mesh_particles") };
 
 /// What the queries ask of any ground, as the `Tree` trait does of the kernels' own.
-const TREE: [&str; 10] = [
+const TREE: [&str; 14] = [
     "read_header()",
     "tree_root() -> TgNode",
     "child(node: TgNode, child: u32) -> TgNode",
     "parent(node: TgNode) -> TgNode",
     "occupied(node: TgNode) -> u32",
-    "boxes(node: TgNode, child: u32) -> TgBox",
+    "branch(node: TgNode) -> TgBranch",
+    "boxes(branch: TgBranch, child: u32) -> TgBox",
     "triangles(leaf: vec2<u32>, slot: u32) -> TgTriangle",
+    "triangle_at(index: u32, place: u32) -> TgTriangle",
+    "walk_to(found: TgFound) -> TgWalk",
     "nth_triangle(number: u32) -> TgTriangle",
     "bracket(position: vec3<u32>) -> TgBracket",
+    "floor_under(position: vec3<u32>, is_topmost: bool) -> u32",
     "surface(floor: TgFound, point: vec2<u32>, is_smooth: bool) -> mat2x3<f32>",
 ];
 
@@ -70,8 +76,9 @@ impl Grounds {
     }
 
     /// Drops and casts.
-    pub fn queries(self) -> String {
-        self.joined(QUERIES, |kind| kind.tree, &TREE)
+    pub fn queries(self, traits: Traits) -> String {
+        let traits = (self != Self::Meshes).then(|| traits.text());
+        self.joined(QUERIES, |kind| kind.tree, &TREE) + &traits.unwrap_or_default()
     }
 
     /// Collisions, which need the queries too.

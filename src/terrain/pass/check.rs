@@ -121,7 +121,8 @@ impl QueryPass {
             return Ok(Vec::new());
         };
         let task = terrain.task(&self.gpu, question)?;
-        Ok(finish(task.answer(&self.gpu, &mut query(question, &mut columns)))?.unfinished)
+        Ok(finish(task.answer(&self.gpu, terrain.backend().cpu, &mut query(question, &mut columns)))?
+            .unfinished)
     }
 
     /// Whether an item's answer says, in the way of its question, that its search was too long.

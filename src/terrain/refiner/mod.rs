@@ -107,6 +107,16 @@ impl Refiner {
         Ok(refiner)
     }
 
+    /// Compiles and tests its shaders now. Only a backend that a browser has opened
+    /// [cold](Backend::gpu_async_cold) needs this; elsewhere it spares the first refinement that wait.
+    ///
+    /// # Errors
+    /// The GPU fails.
+    pub async fn warm_up_async(&self) -> Result<()> {
+        let Some(gpu) = &self.backend.gpu else { return Ok(()) };
+        ResidentPlan::warm_up(gpu).await
+    }
+
     fn keep_the_faster(&mut self) {
         self.input = vec![[1.0; 3]; self.plan.inputs];
         let on_gpu = best_of_three(|| self.time()).unwrap_or(f64::INFINITY);

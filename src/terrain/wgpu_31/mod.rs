@@ -25,6 +25,8 @@ mod refine_pass;
 mod snapshot;
 mod surface;
 
+use std::sync::Arc;
+
 pub use items::{Count, Items, read_back};
 pub use pass::{Particles, Pass};
 pub use refine_pass::RefinePass;
@@ -33,8 +35,8 @@ pub use surface::{SurfaceBuffers, limit, refine};
 pub use wgpu;
 
 use crate::base::{Result, finish};
-use crate::gpu::Gpu;
 use crate::gpu::driver::Wgpu;
+use crate::gpu::{Gpu, Opening};
 use crate::terrain::Backend;
 
 /// A backend on your device, within the limits that you opened it with. It takes the self-test, and leaves your
@@ -51,7 +53,21 @@ pub fn adopt(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Backend> {
 /// # Errors
 /// As for [`adopt`].
 pub async fn adopt_async(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Backend> {
-    Gpu::adopt(Box::new(Wgpu::new(device.clone(), queue.clone(), false))).await.map(Backend::with_device)
+    adopted(device, queue, Opening::Warm).await
+}
+
+/// As [`adopt_async`], in the manner of [`Backend::gpu_async_cold`].
+///
+/// # Errors
+/// As for [`adopt`].
+pub async fn adopt_async_cold(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Backend> {
+    adopted(device, queue, Opening::Cold).await
+}
+
+async fn adopted(device: &wgpu::Device, queue: &wgpu::Queue, opening: Opening) -> Result<Backend> {
+    Gpu::adopt(Arc::new(Wgpu::new(device.clone(), queue.clone(), false)), opening)
+        .await
+        .map(Backend::with_device)
 }
 
 /// The device and queue of a backend that has a GPU, for drawing what it computes.

@@ -10,6 +10,7 @@ pub mod follow;
 pub mod height;
 pub mod info;
 pub mod mesh;
+pub mod report;
 pub mod sphere;
 pub mod subdivide;
 pub mod verify;

@@ -1,14 +1,18 @@
 use std::io::Write;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Result;
-use indicatif::HumanCount;
-use serde_json::json;
-use trueground::workload::{self, Outcome};
-use trueground::{Backend, NUMERICS_VERSION, Processor, Verify};
+use indicatif::{HumanCount, ProgressBar};
+use serde_json::{Value, json};
+use trueground::{Backend, NUMERICS_VERSION};
 
+use crate::apart::{self, Adapter, Task};
 use crate::failure::Disagreement;
 use crate::output::{self, Output, tell};
+
+/// For one adapter. Software takes a minute or two, and ten times that in integer arithmetic.
+const PATIENCE: Duration = Duration::from_secs(600);
 
 /// Run a fixed workload on every CPU path and adapter, and compare the bits
 #[derive(clap::Args)]
@@ -28,68 +32,58 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let out = Output::create(self.output.as_deref(), &[])?;
-        let (mut rows, mut failures) = (Vec::new(), Vec::new());
         let progress = output::progress(None);
-        for backend in
-            Backend::all().chain(self.soft_float.then(Backend::all_in_soft_float).into_iter().flatten())
-        {
-            let row = backend.and_then(|backend| {
-                progress.set_message(backend.to_string());
-                backend.notice().inspect(|notice| progress.suspend(|| tell(format_args!("note: {notice}"))));
-                Ok((workload::run(&backend.clone().with_verify(Verify::Full))?, backend))
-            });
-            match row {
-                Ok((outcome, backend)) => {
-                    failures.extend(failure(&outcome).map(|why| format!("{backend}: {why}")));
-                    rows.push((backend.to_string(), backend.processor(), outcome));
-                }
-                Err(error) => failures.push(error.to_string()),
+        let mut rows = on_cpu(&progress)?;
+        let (adapters, soft) =
+            (Adapter::all(), self.soft_float.then_some((Task::VerifyInSoftFloat, 6 * PATIENCE)));
+        for (task, patience) in [(Task::Verify, PATIENCE)].into_iter().chain(soft) {
+            for adapter in &adapters {
+                progress.set_message(adapter.name().to_owned());
+                rows.push(adapter.run(task, patience).into());
             }
         }
         drop(progress);
 
+        let failures = Vec::from_iter(remarks(&rows, "error"));
+        remarks(&rows, "notice").for_each(|notice| tell(format_args!("note: {notice}")));
+        rows.retain(|row| row["hash"].is_string());
         self.print(&rows, out)?;
-        if rows.iter().all(|(_, processor, _)| *processor == Processor::Cpu) {
+        if rows.iter().all(|row| row["kind"] == "cpu") {
             tell("note: no GPU adapter was checked");
         }
         if failures.is_empty() { Ok(()) } else { Err(Disagreement(failures.join("\n")).into()) }
     }
 
-    fn print(&self, rows: &[(String, Processor, Outcome)], mut out: Output) -> Result<()> {
+    fn print(&self, rows: &[Value], mut out: Output) -> Result<()> {
         if self.json {
-            let backends = rows.iter().map(|(name, kind, Outcome { hash, report, .. })| {
-                let (kind, hash) = (kind.to_string(), format!("{hash:016x}"));
-                json!({ "name": name, "kind": kind, "hash": hash, "checked": report.checked, "mismatches": report.mismatches })
-            });
-            writeln!(
-                out,
-                "{:#}",
-                json!({ "numerics": NUMERICS_VERSION, "backends": backends.collect::<Vec<_>>() })
-            )?;
-        } else {
-            writeln!(
-                out,
-                "numerics version {NUMERICS_VERSION}\n{:16}  {:>9}  mismatches  backend",
-                "hash", "checked"
-            )?;
-            for (name, _, Outcome { hash, report, .. }) in rows {
-                let [checked, mismatches] =
-                    [report.checked, report.mismatches].map(|count| HumanCount(count).to_string());
-                writeln!(out, "{hash:016x}  {checked:>9}  {mismatches:>10}  {name}")?;
-            }
+            writeln!(out, "{:#}", json!({ "numerics": NUMERICS_VERSION, "backends": rows }))?;
+            return out.finish();
+        }
+        writeln!(
+            out,
+            "numerics version {NUMERICS_VERSION}\n{:16}  {:>9}  mismatches  backend",
+            "hash", "checked"
+        )?;
+        for row in rows {
+            let [hash, name] = ["hash", "name"].map(|key| row[key].as_str().unwrap_or_default());
+            let [checked, mismatches] = ["checked", "mismatches"]
+                .map(|key| HumanCount(row[key].as_u64().unwrap_or_default()).to_string());
+            writeln!(out, "{hash}  {checked:>9}  {mismatches:>10}  {name}")?;
         }
         out.finish()
     }
 }
 
-fn failure(outcome: &Outcome) -> Option<String> {
-    match &outcome.report.first_mismatch {
-        Some(mismatch) => Some(mismatch.to_string()),
-        None if outcome.hash != workload::HASH => Some(format!(
-            "the hash is {:016x}, but that of this version is {:016x}",
-            outcome.hash,
-            workload::HASH
-        )),
-        None => None,
-    }
+/// A row for each vector width, and one for all threads.
+pub fn on_cpu(progress: &ProgressBar) -> Result<Vec<Value>> {
+    let row = |backend: Backend| {
+        progress.set_message(backend.to_string());
+        apart::verified(&backend)
+    };
+    trueground::internal::cpu_backends().map(row).collect()
+}
+
+/// The text that some rows have under a key, each after its row's name.
+fn remarks(rows: &[Value], key: &str) -> impl Iterator<Item = String> {
+    rows.iter().filter_map(move |row| Some(format!("{}: {}", row["name"].as_str()?, row[key].as_str()?)))
 }

@@ -12,6 +12,7 @@ mod subdivision;
 mod timing;
 mod workload;
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -66,7 +67,7 @@ impl Args {
         let own = self.own.0.iter().flat_map(|own| inputs.iter().map(move |&path| load(own, path)));
         let own = own.collect::<Result<Vec<_>>>()?;
 
-        let mut bench = Bench::new(if self.quick { Effort::QUICK } else { Effort::FULL })?;
+        let mut bench = Bench::on_best_gpu(if self.quick { Effort::QUICK } else { Effort::FULL })?;
         for (terrain, path) in own.iter().zip(inputs) {
             bench.terrain(terrain.ground(), path.display().to_string().into())?;
         }
@@ -76,22 +77,40 @@ impl Args {
         drop(bench.progress);
 
         let mut out = Output::create(None, &[])?;
-        if self.json { bench.results.write_json(&mut out) } else { bench.results.write_table(&mut out) }?;
+        match self.json {
+            true => writeln!(out, "{:#}", bench.results.json())?,
+            false => bench.results.write_table(&mut out)?,
+        }
         plot.map(|file| plot::write(&bench.results, file)).transpose()?;
         out.finish()
     }
 }
 
+/// What `bench --quick --json` prints, for a given adapter or for none.
+pub fn quick(gpu: Option<Backend>) -> Result<serde_json::Value> {
+    let mut bench = Bench::new(Effort::QUICK, gpu, ProgressBar::hidden())?;
+    bench.own_workloads().map(|()| bench.results.json())
+}
+
 impl Bench {
-    fn new(effort: Effort) -> Result<Self> {
+    fn on_best_gpu(effort: Effort) -> Result<Self> {
         let (progress, started) = (output::progress(None).with_message("opening the GPU"), Instant::now());
         let gpu =
             Backend::gpu().inspect_err(|error| tell(format_args!("note: the GPU is not used: {error}"))).ok();
+        let opening = gpu
+            .as_ref()
+            .map(|_| ("opening the GPU, with its self-test".into(), started.elapsed().as_secs_f64()));
+        gpu.iter()
+            .flat_map(Backend::notice)
+            .for_each(|notice| progress.suspend(|| tell(format_args!("note: {notice}"))));
+        let mut bench = Self::new(effort, gpu, progress)?;
+        bench.results.set_up.extend(opening);
+        Ok(bench)
+    }
+
+    fn new(effort: Effort, gpu: Option<Backend>, progress: ProgressBar) -> Result<Self> {
         let mut results = Results::new(gpu.as_ref());
         if let Some(gpu) = &gpu {
-            results
-                .set_up
-                .push(("opening the GPU, with its self-test".into(), started.elapsed().as_secs_f64()));
             results.copy.extend(resident::copy_rates(gpu, effort)?);
         }
         for (place, threads) in

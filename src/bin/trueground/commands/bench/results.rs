@@ -177,7 +177,7 @@ impl Results {
         Ok(writeln!(out, "\n{}", self.verdict().join("\n"))?)
     }
 
-    pub fn write_json(&self, out: &mut impl Write) -> Result<()> {
+    pub fn json(&self) -> Value {
         let kind = self.gpu.as_ref().map(|(_, kind)| kind.to_string());
         let row = |row: &Row| {
             json!({
@@ -195,13 +195,12 @@ impl Results {
         let copy: serde_json::Map<_, _> =
             self.copy.iter().map(|(place, rate)| (place.to_string(), json!(rate))).collect();
         let gpu = self.gpu.as_ref().map(|(name, _)| name);
-        let all = json!({
+        json!({
             "machine": { "cpu": self.cpu, "gpu": gpu, "kind": kind, "copy_bytes_per_second": copy },
             "set_up": self.set_up.iter().map(|(what, seconds)| json!({ "what": what, "seconds": seconds })).collect::<Vec<_>>(),
             "rows": self.rows.iter().map(row).collect::<Vec<_>>(),
             "verdict": self.verdict(),
-        });
-        Ok(writeln!(out, "{all:#}")?)
+        })
     }
 }
 

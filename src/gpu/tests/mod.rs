@@ -1,15 +1,26 @@
 //! What users cannot arrange from outside: altered shaders, tiny limits and failing devices.
 
+mod spied;
+
 use super::command::Usage;
 use super::driver::Wgpu;
-use super::program::Sources;
-use super::{Adapter, Arithmetic, Gpu, ResidentGround};
+use super::program::{Program, Sources};
+use super::{Adapter, Arithmetic, Gpu, Opening, ResidentGround};
 use crate::base::{finish, lock};
 use crate::cpu::Scene;
-use crate::gpu::shaders::awkward::awkward_case;
-use crate::gpu::shaders::text;
+use crate::gpu::shaders::{Traits, awkward, text};
 use crate::query::Search;
 use crate::{Backend, Clamp, ErrorKind, Height, Heightfield, Normals, Terrain, Verify};
+
+fn awkward_case() -> (Heightfield, Vec<[f32; 2]>) {
+    let field = awkward::field(Traits::UNKNOWN, false);
+    let points = awkward::points(&field, 2048);
+    (field, points)
+}
+
+fn tested(gpu: Gpu) -> Gpu {
+    finish(gpu.tested(Opening::Warm)).unwrap()
+}
 
 pub fn adapters() -> Vec<Adapter> {
     let adapters = Adapter::all();
@@ -39,15 +50,12 @@ pub fn altered(source: &str, from: &str, to: &str) -> &'static str {
 
 /// Rounds every product's last bit away.
 pub fn sloppy() -> Arithmetic {
-    Arithmetic(altered(
-        text::FENCED,
-        "tg_fence(a * b)",
-        "bitcast<f32>(bitcast<u32>(a * b) & (~1u | tg_zero()))",
-    ))
+    let scalar = altered(text::FENCED, "(a * b) | tg_zero", "(a * b) & ~1u");
+    Arithmetic(altered(scalar, "(a * b) | vec3(tg_zero)", "(a * b) & vec3(~1u)"))
 }
 
 pub fn unfenced() -> Arithmetic {
-    Arithmetic(altered(text::FENCED, "bitcast<f32>(bitcast<u32>(value) | tg_zero())", "value"))
+    Arithmetic(altered(altered(text::FENCED, " | tg_zero", ""), " | vec3(tg_zero)", ""))
 }
 
 #[test]
@@ -56,7 +64,7 @@ fn both_arithmetics_round_as_rust_does() {
         for arithmetic in [Arithmetic::FENCED, Arithmetic::SOFT_FLOAT] {
             let gpu = open(&adapter, arithmetic);
             assert_eq!(difference_in_operations(&gpu, 2_000_000).unwrap(), None, "{}", gpu.name());
-            assert_eq!(finish(gpu.tested()).unwrap().fallback(), None);
+            assert_eq!(tested(gpu).notice(), None);
         }
     }
 }
@@ -64,9 +72,13 @@ fn both_arithmetics_round_as_rust_does() {
 #[test]
 fn rays_have_the_cpus_bits_in_integer_arithmetic() {
     for adapter in adapters().iter().take(1) {
-        let gpu = finish(open(adapter, Arithmetic::SOFT_FLOAT).tested()).unwrap();
-        finish(gpu.prove(Sources::Queries { search: Search::Rays, is_mesh: true, is_moving: false }))
-            .unwrap();
+        let gpu = tested(open(adapter, Arithmetic::SOFT_FLOAT));
+        finish(gpu.prove(Program::plain(Sources::Queries {
+            search: Search::Rays,
+            is_mesh: true,
+            is_moving: false,
+        })))
+        .unwrap();
     }
 }
 
@@ -74,6 +86,7 @@ fn rays_have_the_cpus_bits_in_integer_arithmetic() {
 fn division_and_square_root_survive_poor_hardware_estimates() {
     for (adapter, error) in adapters().iter().zip(["1.000002", "0.999998"].iter().cycle()) {
         let source = altered(text::FENCED, "* 8388608.0", &format!("* (8388608.0 * {error})"));
+        let source = altered(source, "1.0 / f32(divisor)", &format!("{error} / f32(divisor)"));
         assert_eq!(difference_in_operations(&open(adapter, Arithmetic(source)), 200_000).unwrap(), None);
     }
 }
@@ -82,7 +95,7 @@ fn division_and_square_root_survive_poor_hardware_estimates() {
 fn unfenced_shader_fails_verification() {
     // What another compiler makes of it is its own affair; Mesa's is known to reassociate.
     for adapter in adapters().iter().filter(|adapter| adapter.about().name.contains("llvmpipe")) {
-        let (field, points) = awkward_case(2048).unwrap();
+        let (field, points) = awkward_case();
         let backend = Backend::with_device(open(adapter, unfenced())).with_verify(Verify::Full);
         let result = Terrain::new(field, &backend)
             .unwrap()
@@ -94,11 +107,10 @@ fn unfenced_shader_fails_verification() {
 #[test]
 fn adapter_that_fails_the_self_test_gets_soft_float_and_says_so() {
     for adapter in adapters() {
-        let backend = Backend::with_device(finish(open(&adapter, sloppy()).tested()).unwrap())
-            .with_verify(Verify::Full);
+        let backend = Backend::with_device(tested(open(&adapter, sloppy()))).with_verify(Verify::Full);
         assert!(backend.to_string().ends_with("soft-float"));
         assert!(backend.notice().unwrap().contains("self-test"));
-        let (field, points) = awkward_case(2048).unwrap();
+        let (field, points) = awkward_case();
         Terrain::new(field, &backend)
             .unwrap()
             .heights(&points, &mut vec![Height::default(); points.len()])
@@ -113,16 +125,14 @@ fn report_names_the_first_query_that_differs_with_both_values() {
         let field = Heightfield::new([0.0, 0.0, 0.0, 4.0], [2, 2]).unwrap();
         let program = ResidentGround::new(&gpu, &Scene::new(field.clone().into(), false), false)
             .unwrap()
-            .program(Search::Heights, false);
+            .program(Search::Heights);
         let source = altered(
             &program.source(Arithmetic::FENCED),
-            "tg_no_contact(tg_drop(ceiling(id.x)))",
-            "tg_no_contact(tg_drop(ceiling(id.x)) + u32(id.x >= 700u))",
+            "tg_no_contact(tg_drop(",
+            "tg_no_contact(u32(index >= 700u) + tg_drop(",
         );
-        lock(&gpu.pipelines).insert(
-            (program, false),
-            gpu.guarded(|| Ok(gpu.device.compile(program.entry_point(), source))).unwrap(),
-        );
+        lock(&gpu.pipelines.ready)
+            .insert(program, gpu.guarded(|| Ok(gpu.device.compile(program.entry_point(), source))).unwrap());
         let backend = Backend::with_device(gpu);
 
         let terrain = Terrain::new(field.clone(), &backend.clone().with_verify(Verify::Full)).unwrap();
@@ -153,7 +163,7 @@ fn ground_and_batches_are_split_under_small_limits() {
         };
         let gpu = open_within(&adapter, limits);
         let backend = Backend::with_device(gpu).with_verify(Verify::Full);
-        let (field, points) = awkward_case(2048).unwrap();
+        let (field, points) = awkward_case();
         let (mut heights, mut normals) =
             (vec![Height::default(); points.len()], vec![[0.0f32; 3]; points.len()]);
         let terrain = Terrain::new(field, &backend).unwrap();
@@ -170,7 +180,7 @@ fn ground_and_batches_are_split_under_small_limits() {
 fn submitted_batches_use_the_same_buffers_frame_after_frame() {
     for adapter in adapters() {
         let backend = Backend::with_device(open(&adapter, Arithmetic::FENCED)).with_verify(Verify::Full);
-        let (field, points) = awkward_case(2048).unwrap();
+        let (field, points) = awkward_case();
         let (terrain, pool) = (Terrain::new(field, &backend).unwrap(), &backend.gpu.as_ref().unwrap().pool.0);
         for frame in points.chunks(512) {
             let pending = terrain.submit_heights(frame).unwrap();
@@ -185,7 +195,7 @@ fn submitted_batches_use_the_same_buffers_frame_after_frame() {
 fn lost_device_is_an_error() {
     for adapter in adapters() {
         let backend = Backend::with_device(open(&adapter, Arithmetic::FENCED));
-        let (field, points) = awkward_case(2048).unwrap();
+        let (field, points) = awkward_case();
         let (terrain, mut heights) =
             (Terrain::new(field.clone(), &backend).unwrap(), vec![Height::default(); points.len()]);
         terrain.heights(&points, &mut heights).unwrap();
@@ -213,7 +223,7 @@ fn auto_keeps_small_batches_on_the_cpu_and_gives_the_same_bits() {
     for adapter in adapters().iter().take(1) {
         let mut backend = Backend::with_device(open(adapter, Arithmetic::FENCED)).with_verify(Verify::Full);
         backend.is_auto = true;
-        let (field, points) = awkward_case(2048).unwrap();
+        let (field, points) = awkward_case();
         let report = Terrain::new(field, &backend)
             .unwrap()
             .heights(&points, &mut vec![Height::default(); points.len()]);
@@ -247,5 +257,19 @@ fn poses_and_dispatches_are_split_under_small_limits() {
         let checked = crate::Refiner::new(&cage, 4, &backend).unwrap().limit(&poses).unwrap().report.checked;
         assert_eq!(checked, 5 * 17 * 17);
         assert_eq!(crate::Refiner::new(&cage, 5, &backend).unwrap_err().kind(), ErrorKind::TooLarge);
+    }
+}
+
+#[test]
+fn every_form_of_the_small_programs_passes_its_self_test() {
+    for adapter in adapters() {
+        let gpu = tested(open(&adapter, Arithmetic::FENCED));
+        for program in Program::all_general().filter(|program| !program.sources.walks()) {
+            let has_ground = matches!(program.sources, Sources::Queries { .. } | Sources::Refit);
+            for pages in if has_ground { &[1, 3][..] } else { &[1] } {
+                finish(gpu.prove(Program { pages: *pages, ..program })).unwrap();
+            }
+        }
+        assert_eq!(gpu.notice(), None);
     }
 }
