@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ffi::CStr;
 
 use crate::Result;
+use crate::spirv::{OP_FUNCTION, instructions};
 
 /// However these are fused, no result changes.
 const ESTIMATES: [&str; 10] = [
@@ -21,12 +22,10 @@ const ESTIMATES: [&str; 10] = [
     "tg_rough_dot",
 ];
 
-const FENCED: [&str; 3] = ["tg_add", "tg_sub", "tg_mul"];
+const FENCED: [&str; 6] = ["tg_add", "tg_sub", "tg_mul", "tg_add3", "tg_sub3", "tg_mul3"];
 
-const HEADER_WORDS: usize = 5;
 const OP_NAME: u32 = 5;
 const OP_EXT_INST: u32 = 12;
-const OP_FUNCTION: u32 = 54;
 const OP_DECORATE: u32 = 71;
 const NO_CONTRACTION: u32 = 42;
 
@@ -37,9 +36,7 @@ const NO_CONTRACTION: u32 = 42;
 pub fn forbid_fusing(spirv: &[u32]) -> Result<Vec<u32>> {
     let (mut names, mut function) = (HashMap::new(), 0);
     let (mut decorations, mut decorations_at) = (Vec::new(), None);
-    let mut at = HEADER_WORDS;
-    while let Some(&first) = spirv.get(at) {
-        let (opcode, operands) = (first & 0xffff, &spirv[at + 1..at + (first >> 16) as usize]);
+    for (at, opcode, operands) in instructions(spirv) {
         match opcode {
             OP_NAME => _ = names.insert(operands[0], text(&operands[1..])?),
             OP_DECORATE => _ = decorations_at.get_or_insert(at),
@@ -54,7 +51,6 @@ pub fn forbid_fusing(spirv: &[u32]) -> Result<Vec<u32>> {
             }
             _ => {}
         }
-        at += 1 + operands.len();
     }
     let (before, after) = spirv.split_at(decorations_at.ok_or("the shader has no bindings")?);
     Ok([before, &decorations, after].concat())

@@ -11,10 +11,12 @@ use crate::Result;
 pub struct Shader {
     module: naga::Module,
     info: ModuleInfo,
+    bounds_loops: bool,
 }
 
 impl Shader {
-    pub fn new(source: &str, entry: &str) -> Result<Self> {
+    /// wgpu bounds the loops of a user's shader, and not those of the crate's own.
+    pub fn new(source: &str, entry: &str, bounds_loops: bool) -> Result<Self> {
         let validate = |module: &_| {
             let mut validator = Validator::new(ValidationFlags::all(), Capabilities::empty());
             validator.validate(module).map_err(|error| error.emit_to_string(source))
@@ -27,7 +29,7 @@ impl Shader {
             return Err(format!("there is no entry point {entry}").into());
         }
         compact(&mut module, KeepUnused::No);
-        Ok(Self { info: validate(&module)?, module })
+        Ok(Self { info: validate(&module)?, module, bounds_loops })
     }
 
     /// With the names of its functions.
@@ -40,21 +42,24 @@ impl Shader {
                 buffer: BoundsCheckPolicy::Unchecked,
                 ..Default::default()
             },
-            force_loop_bounding: true,
+            force_loop_bounding: self.bounds_loops,
             ..Default::default()
         };
         Ok(spv::write_vec(&self.module, &self.info, &options, None)?)
     }
 
-    /// naga can write it for Metal and for DirectX 12. Their own compilers do not run here.
-    pub fn check_msl_and_hlsl(&self) -> Result<()> {
-        let Self { module, info } = self;
+    /// naga can write it for Metal, whose own compiler does not run here.
+    pub fn check_msl(&self) -> Result<()> {
         let options = msl::Options { lang_version: (2, 1), ..Default::default() };
-        let (_, metal) = msl::write_string(module, info, &options, &Default::default())?;
-        metal.entry_point_names.into_iter().try_for_each(|name| name.map(drop))?;
+        let (_, metal) = msl::write_string(&self.module, &self.info, &options, &Default::default())?;
+        Ok(metal.entry_point_names.into_iter().try_for_each(|name| name.map(drop))?)
+    }
 
-        let (mut text, options, stage) = (String::new(), hlsl::Options::default(), Default::default());
-        let directx = hlsl::Writer::new(&mut text, &options, &stage).write(module, info, None)?;
-        Ok(directx.entry_point_names.into_iter().try_for_each(|name| name.map(drop))?)
+    /// With the name that its entry point has there.
+    pub fn hlsl(&self, shader_model: hlsl::ShaderModel) -> Result<[String; 2]> {
+        let options = hlsl::Options { shader_model, force_loop_bounding: self.bounds_loops, ..Default::default() };
+        let (mut text, stage) = (String::new(), Default::default());
+        let mut written = hlsl::Writer::new(&mut text, &options, &stage).write(&self.module, &self.info, None)?;
+        Ok([text, written.entry_point_names.remove(0)?])
     }
 }
