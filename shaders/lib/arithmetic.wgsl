@@ -117,8 +117,12 @@ fn tg_product_error(a: f32, b: f32, product: f32) -> f32 {
     return tg_mul(tg_mul(f32(error), 0x1p-54f), bitcast<f32>(bits.z & (TG_SIGN | TG_INFINITY)));
 }
 
-// A count of turns that no compiler can know. So it keeps the loop, where it would have copied the body. The host sets
-// TG_ROLLS, except for a driver that has few turns to give.
+// A count of turns that no compiler can know. So it keeps the loop, where it would have copied the body.
+fn tg_always_rolled(turns: u32) -> u32 {
+    return turns | tg_zero;
+}
+
+// The same for a loop in the test of a triangle. The host clears TG_ROLLS for a driver that has few turns to give.
 fn tg_rolled(turns: u32) -> u32 {
     return turns | select(0u, tg_zero, TG_ROLLS);
 }

@@ -50,7 +50,7 @@ fn tg_cast(segment: TgSegment, any: bool, with_spheres: bool) -> TgHit {
         var path = TgPath(start, end, radius, segment.is_ray, vec2(0.0), TG_NOTHING.triangle, TG_NOTHING);
         var column: TgBracket;
         var refusal = 0u;
-        for (var side = 0u; side < tg_rolled(2u); side++) {
+        for (var side = 0u; side < tg_always_rolled(2u); side++) {
             column = tg_bracket(asked);
             if impact.error >= 0.0 {
                 break;

@@ -36,7 +36,7 @@ fn tg_glide(glider: TgGlider, moving: TgMoving, rule: TgCollision) -> TgGlided {
     var weight = 0.0;
     var outcome = TgOutcome(false, previous, glider.velocity, 0u, vec3(0.0), vec3(0.0), 0u, false);
     var is_settled = false;
-    for (var crossed = 0u; crossed < tg_rolled(TG_MOST_TRIANGLES); crossed++) {
+    for (var crossed = 0u; crossed < tg_always_rolled(TG_MOST_TRIANGLES); crossed++) {
         let under = tg_new_patch(cell, previous, offset);
         if !under.is_gentle || under.facet.is_hole || (moving.has_moved && !tg_is_unmoved(under.facet)) {
             break;

@@ -174,7 +174,7 @@ fn tg_find_facet(place: TgPlace, cell: TgCell) -> TgFacet {
 fn tg_ground_beside_hole(hole: TgFacet) -> TgFacet {
     let own = hole.place;
     var ground = hole;
-    for (var candidate = 0u; (candidate < tg_rolled(8u)) & ground.is_hole; candidate++) {
+    for (var candidate = 0u; (candidate < tg_always_rolled(8u)) & ground.is_hole; candidate++) {
         let step = vec2((candidate & 2u) != 0u, (candidate & 4u) != 0u);
         let is_first = (candidate & 1u) == 0u;
         var place = TgPlace(

@@ -27,7 +27,7 @@ fn tg_has_headroom(a: vec3<f32>, b: vec3<f32>, reach: f32, spare: f32) -> bool {
     // Rows of three, each moving up as the next is read.
     var rows = mat3x3<f32>();
     var are_finite = true;
-    for (var row = first.y; row < first.y + tg_rolled(3u); row++) {
+    for (var row = first.y; row < first.y + tg_always_rolled(3u); row++) {
         let bits = tg_samples(row * (along_x.cells + 1u) + first.x + vec3(0u, 1u, 2u));
         are_finite &= tg_are_finite(bits);
         rows = mat3x3(rows[1], rows[2], tg_minus(bitcast<vec3<f32>>(bits), middle.yyy));

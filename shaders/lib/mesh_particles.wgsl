@@ -7,7 +7,7 @@ fn tg_mesh_turning() -> f32 {
 
 fn tg_mesh_bounds() -> mat2x3<f32> {
     var bounds = mat2x3(vec3(TG_NOWHERE), vec3(-TG_NOWHERE));
-    for (var child = 0u; child < tg_rolled(8u); child++) {
+    for (var child = 0u; child < tg_always_rolled(8u); child++) {
         let box = tg_mesh_boxes(tg_mesh_branch(tg_mesh_root()), child);
         bounds = tg_joined(bounds, mat2x3(box.low, box.high));
     }

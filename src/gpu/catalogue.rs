@@ -45,17 +45,14 @@ fn programs() -> Vec<(String, Program)> {
         };
         all.push((ground.into(), program));
         all.extend(is_paged.then(|| (format!("{ground}-paged"), Program { pages: 2, ..program })));
-        match (ground, program.sources.walks()) {
-            ("-grid", true) => {
-                all.push(("-grid-plain".into(), Program { traits: plain(false).for_walks(), ..program }))
-            }
-            ("-grid", false) => {
-                all.extend([("plain", false), ("power-of-two", true)].map(|(name, scales_exactly)| {
-                    (format!("-grid-{name}"), Program { traits: plain(scales_exactly), ..program })
-                }))
-            }
-            _ => {}
-        }
+        let Sources::Queries { search, is_mesh: false, .. } = program.sources else { continue };
+        let forms = if program.sources.walks() {
+            vec![("plain", plain(false).for_walk(search))]
+        } else {
+            vec![("plain", plain(false)), ("power-of-two", plain(true))]
+        };
+        let special = forms.into_iter().filter(|(_, traits)| *traits != Traits::UNKNOWN);
+        all.extend(special.map(|(name, traits)| (format!("-grid-{name}"), Program { traits, ..program })));
     }
     all
 }

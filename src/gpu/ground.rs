@@ -81,7 +81,7 @@ impl ResidentGround {
 
     pub(super) fn program(&self, search: Search) -> Program {
         let sources = Sources::Queries { search, is_mesh: self.is_mesh, is_moving: self.last_pose.is_some() };
-        let traits = if sources.walks() { self.traits.for_walks() } else { self.traits };
+        let traits = if sources.walks() { self.traits.for_walk(search) } else { self.traits };
         Program { sources, traits, pages: self.pages.buffers.len() as u32 }
     }
 

@@ -123,10 +123,7 @@ impl Gpu {
     fn compile(&self, program: Program) -> Result<Handle> {
         let (entry, arithmetic) = (program.entry_point(), self.pipelines.arithmetic());
         if self.device.about().uses_fxc && !program.suits_fxc(arithmetic) {
-            return Err(Error::new(
-                ErrorKind::Gpu,
-                format!("this shader would take minutes to compile: {ONLY_FXC}"),
-            ));
+            return Err(Error::new(ErrorKind::Gpu, format!("this shader is too large: {ONLY_FXC}")));
         }
         let source = program.source_with(arithmetic, !self.device.about().rations_turns);
         Ok(self.pipelines.keep(program, self.guarded(|| Ok(self.device.compile(entry, &source)))?))

@@ -77,7 +77,8 @@ impl Program {
 
     /// Whether DirectX 12's old compiler takes under half a minute.
     pub fn suits_fxc(self, arithmetic: Arithmetic) -> bool {
-        let is_long = matches!(self.sources, Sources::Queries { search: Search::Collide, .. });
+        let is_long =
+            matches!(self.sources, Sources::Queries { search: Search::Sweeps | Search::Collide, .. });
         !is_long && (arithmetic != Arithmetic::SOFT_FLOAT || !self.sources.walks())
     }
 

@@ -95,6 +95,21 @@ impl Trial<'_> {
     }
 
     /// Each query is followed by room for its answer, which goes either there or to a buffer of the same layout.
+    async fn answer_in(&self, task: &Task, records: &mut [u32], is_in_place: bool) -> Result<()> {
+        let (gpu, [asked, answered]) = (self.gpu, Records::of(task.question).words);
+        let count = (records.len() / (asked + answered)) as u32;
+        let read = gpu.filled("queries", records)?;
+        let written = if is_in_place { read.clone() } else { gpu.filled("answers", records)? };
+        let field = |buffer, first, words| Field::packed(buffer, asked + answered, count).words(first, words);
+        let parameters = gpu.output("parameters", Options::parameter_bytes(count))?;
+        let fields = [&field(&read, 0, asked), &field(&written, asked, answered)];
+        let (dispatch, words) = task.bind(gpu, fields, (&parameters, &Bindings::default()), [0, count])?;
+        let input = (&parameters, bytemuck::must_cast_slice(&words));
+        gpu.post(Some(input), &Vec::from_iter(task.rounds.commands(&dispatch, count)))?;
+        records.copy_from_slice(&words_of(gpu, &written).await?);
+        Ok(())
+    }
+
     async fn compare<Q: Pod + Debug, A: Pod + Debug>(
         &self,
         question: Question,
@@ -102,21 +117,17 @@ impl Trial<'_> {
         is_in_place: bool,
         expected: impl Fn(&Q) -> A,
     ) -> Result<Option<String>> {
-        let (gpu, task, count) = (self.gpu, self.task(question), queries.len() as u32);
-        let [asked, answered] = Records::of(question).words;
-        let mut records = vec![0; queries.len() * (asked + answered)];
-        Column::of(queries).pack(0..queries.len(), &mut records, asked + answered);
-        let read = gpu.filled("queries", &records)?;
-        let written = if is_in_place { read.clone() } else { gpu.filled("answers", &records)? };
-        let field = |buffer, first, words| Field::packed(buffer, asked + answered, count).words(first, words);
-        let parameters = gpu.output("parameters", Options::parameter_bytes(count))?;
-        let fields = [&field(&read, 0, asked), &field(&written, asked, answered)];
-        let (dispatch, words) = task.bind(gpu, fields, (&parameters, &Bindings::default()), [0, count])?;
-        let input = (&parameters, bytemuck::must_cast_slice(&words));
-        gpu.post(Some(input), &Vec::from_iter(task.rounds.commands(&dispatch, count)))?;
+        let (task, [asked, answered]) = (self.task(question), Records::of(question).words);
+        let stride = asked + answered;
+        let mut records = vec![0; queries.len() * stride];
+        Column::of(queries).pack(0..queries.len(), &mut records, stride);
+        let most =
+            (self.gpu.limits.binding_bytes / (4 * stride as u64)).clamp(1, task.rounds.items[0].into());
+        for records in records.chunks_mut(most as usize * stride) {
+            self.answer_in(&task, records, is_in_place).await?;
+        }
 
-        let records = words_of(gpu, &written).await?;
-        let mut answers = records.chunks(asked + answered).map(|record| &record[asked..]);
+        let mut answers = records.chunks(stride).map(|record| &record[asked..]);
         let is_unfinished = |answer: &[u32]| answer[status_word(question).1] == Miss::Unfinished.bits();
         let unfinished = answers.clone().filter(|answer| is_unfinished(answer)).count();
         Ok(too_many(unfinished, queries.len()).or(queries.iter().find_map(|query| {

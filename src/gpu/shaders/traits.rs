@@ -1,6 +1,7 @@
 //! What a shader is told about its grid when it is compiled, so that it can leave out the other cases.
 
 use crate::ground::Ground;
+use crate::query::Search;
 
 /// Each is `None` if the shader must look. Only a new upload changes any.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,13 +28,11 @@ impl Traits {
     }
 
     /// A walk gains less and is slow to compile, so it has just two forms: for plain f32 samples, and for any.
-    pub fn for_walks(self) -> Self {
+    /// Collisions are the slowest, and have one, so that a grid's first hole does not stall a frame for seconds.
+    pub fn for_walk(self, search: Search) -> Self {
         let plain = Self { is_narrow: Some(false), has_flags: Some(false), ..Self::UNKNOWN };
-        if (self.is_narrow, self.has_flags) == (plain.is_narrow, plain.has_flags) {
-            plain
-        } else {
-            Self::UNKNOWN
-        }
+        let is_plain = (self.is_narrow, self.has_flags) == (plain.is_narrow, plain.has_flags);
+        if is_plain && search != Search::Collide { plain } else { Self::UNKNOWN }
     }
 
     /// The constants that `grid.wgsl` reads.

@@ -56,7 +56,10 @@ fn failures(files: &[PathBuf], check: impl Fn(&str, &Shader) -> Result<()>) -> u
 }
 
 fn check_directx(folder: &Path, name: &str, shader: &Shader) -> Result<()> {
-    let seconds = directx::COMPILERS.into_iter().map(|compiler| directx::seconds(folder, shader, compiler));
+    // These pass FXC's limit on temporaries, and the crate never gives them to it.
+    let is_for_dxc_alone = [".collide", ".carry"].iter().any(|entry| name.ends_with(entry));
+    let compilers = directx::COMPILERS.into_iter().take(if is_for_dxc_alone { 1 } else { 2 });
+    let seconds = compilers.map(|compiler| directx::seconds(folder, shader, compiler));
     Ok(print_row(name, seconds.collect::<Result<Vec<_>>>()?.iter().map(|seconds| format!("{seconds:.1}")))?)
 }
 
