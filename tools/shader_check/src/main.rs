@@ -52,7 +52,12 @@ fn failures(files: &[PathBuf], check: impl Fn(&str, &Shader) -> Result<()>) -> u
         let (_, entry) = name.rsplit_once('.').ok_or("the name must be NAME.ENTRY.wgsl")?;
         check(name, &Shader::new(&std::fs::read_to_string(file)?, entry, name.contains("library"))?)
     };
-    files.iter().filter(|file| check_file(file).inspect_err(|error| eprintln!("{}: {error}", file.display())).is_err()).count()
+    files
+        .iter()
+        .filter(|file| {
+            check_file(file).inspect_err(|error| eprintln!("{}: {error}", file.display())).is_err()
+        })
+        .count()
 }
 
 fn check_directx(folder: &Path, name: &str, shader: &Shader) -> Result<()> {
@@ -86,7 +91,9 @@ fn check_budget(name: &str, sizes: [u64; 3]) -> Result<()> {
     let is_budgeted = std::env::var("RADV_FORCE_FAMILY").is_ok_and(|family| family == BUDGETED);
     let line = BUDGETS.lines().find(|line| is_budgeted && line.split_whitespace().next() == Some(name));
     let budgets = line.into_iter().flat_map(|line| line.split_whitespace().skip(1));
-    for ((budget, size), what) in budgets.zip(sizes).zip(["instructions", "registers", "inlined instructions of SPIR-V"]) {
+    for ((budget, size), what) in
+        budgets.zip(sizes).zip(["instructions", "registers", "inlined instructions of SPIR-V"])
+    {
         if size > budget.parse()? {
             return Err(format!("{size} {what} are over the budget of {budget}").into());
         }

@@ -10,7 +10,9 @@ const HEADER_WORDS: usize = 5;
 /// The place, the opcode and the operands of each.
 pub fn instructions(spirv: &[u32]) -> impl Iterator<Item = (usize, u32, &[u32])> {
     let end = |at: usize| at + (spirv[at] >> 16) as usize;
-    let places = std::iter::successors(Some(HEADER_WORDS), move |&at| Some(end(at)).filter(|&next| next < spirv.len()));
+    let places = std::iter::successors(Some(HEADER_WORDS), move |&at| {
+        Some(end(at)).filter(|&next| next < spirv.len())
+    });
     places.map(move |at| (at, spirv[at] & 0xffff, &spirv[at + 1..end(at)]))
 }
 

@@ -57,9 +57,11 @@ impl Shader {
 
     /// With the name that its entry point has there.
     pub fn hlsl(&self, shader_model: hlsl::ShaderModel) -> Result<[String; 2]> {
-        let options = hlsl::Options { shader_model, force_loop_bounding: self.bounds_loops, ..Default::default() };
+        let options =
+            hlsl::Options { shader_model, force_loop_bounding: self.bounds_loops, ..Default::default() };
         let (mut text, stage) = (String::new(), Default::default());
-        let mut written = hlsl::Writer::new(&mut text, &options, &stage).write(&self.module, &self.info, None)?;
+        let mut written =
+            hlsl::Writer::new(&mut text, &options, &stage).write(&self.module, &self.info, None)?;
         Ok([text, written.entry_point_names.remove(0)?])
     }
 }
