@@ -2,21 +2,21 @@
 
 use glam::Vec3;
 use trueground::{
-    Backend, Cage, Clamp, Collision, Contact, Diagonal, Diagonals, Edit, Ground, Height, Heightfield, Hit,
-    NoHit, Normals, Particle, PerParticle, Probe, Processor, Refiner, Segment, Terrain, Touch, Verify,
+    Backend, Cage, Clamp, Contact, Diagonal, Diagonals, Edit, Ground, Height, Heightfield, Hit, NoHit,
+    Normals, Probe, Processor, Refiner, Segment, Terrain, Verify,
 };
 
 use crate::common::Random;
-use crate::{BACKENDS, FAST_BACKENDS, aimed_points};
+use crate::{BACKENDS, aimed_points};
 
-const WILD: [f32; 10] =
+pub const WILD: [f32; 10] =
     [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, f32::MAX, f32::MIN, 3e9, -3e9, 4.3e9, 1e-45, -0.0];
 
 fn cpus() -> impl Iterator<Item = &'static Backend> {
     BACKENDS.iter().filter(|backend| backend.processor() == Processor::Cpu)
 }
 
-fn fields(random: &mut Random) -> Vec<Heightfield> {
+pub fn fields(random: &mut Random) -> Vec<Heightfield> {
     let mut hills = |[width, depth]: [u32; 2], roughness: f32| {
         let wave = |k: u32| 9.0 * ((k % width) as f32 / 17.0).sin() * ((k / width) as f32 / 29.0).cos();
         (0..width * depth).map(|k| wave(k) + roughness * random.unit()).collect::<Vec<_>>()
@@ -70,7 +70,7 @@ fn segments(terrain: &Terrain, field: &Heightfield, random: &mut Random) -> Vec<
 }
 
 /// A start, an end and a radius: under a cell long, and as likely to touch the ground as not.
-fn low_paths(terrain: &Terrain, field: &Heightfield, random: &mut Random) -> Vec<([Vec3; 2], f32)> {
+pub fn low_paths(terrain: &Terrain, field: &Heightfield, random: &mut Random) -> Vec<([Vec3; 2], f32)> {
     let cell = field.spacing()[0].min(field.spacing()[1]) as f32;
     let path = |[x, z]: [f32; 2]| {
         let mut aside =
@@ -89,45 +89,6 @@ fn low_paths(terrain: &Terrain, field: &Heightfield, random: &mut Random) -> Vec
 fn low_sweeps(terrain: &Terrain, field: &Heightfield, random: &mut Random) -> Vec<Segment> {
     let sweep = |([start, end], radius): ([Vec3; 2], f32)| Segment::new(start, end).with_radius(radius);
     low_paths(terrain, field, random).into_iter().map(sweep).collect()
-}
-
-#[test]
-fn particles_have_the_scalar_kernels_bits_on_every_backend_whatever_their_numbers() {
-    let mut random = Random(4);
-    for (k, field) in fields(&mut random).into_iter().enumerate() {
-        let paths = low_paths(&terrains(field.clone())[0], &field, &mut random);
-        let particle = |([previous, position], radius): ([Vec3; 2], f32)| {
-            let mut vectors = [previous, position, position - previous].map(<[f32; 3]>::from);
-            if random.below(20) == 0 {
-                vectors[random.below(3) as usize][random.below(3) as usize] = random.pick(&WILD);
-            }
-            let [previous, position, velocity] = vectors;
-            (Particle { previous, position, velocity, impacts: 7 }, random.pick(&[0.0, 0.0, radius]))
-        };
-        let (before, radii): (Vec<_>, Vec<_>) = paths.into_iter().map(particle).unzip();
-        let rule = Collision::bounce(0.4).with_friction(0.3);
-        let rule = [rule, rule.with_water(1.0), rule.with_open_underside(), Collision::report()][k % 4];
-        let moved = |backend: &Backend| {
-            let mut terrain =
-                Terrain::new(field.clone(), &backend.clone().with_verify(Verify::Full)).unwrap();
-            let [width, depth] = field.size().map(|side| side.min(30));
-            if k % 3 == 0 {
-                terrain.begin_frame(0.1).unwrap();
-                terrain
-                    .edit(Edit::heights([0, 0], [width, depth], &vec![2.0; (width * depth) as usize]))
-                    .unwrap();
-            }
-            let (mut after, mut touches) = (before.clone(), vec![Touch::default(); before.len()]);
-            let each = PerParticle::new().with_radii(&radii).with_touches(&mut touches);
-            terrain
-                .collide_with(&mut after, rule, each)
-                .unwrap_or_else(|error| panic!("{backend}, {field:?}: {error}"));
-            (bytemuck::cast_slice::<_, u32>(&after).to_vec(), touches)
-        };
-        let expected = moved(&BACKENDS[0]);
-        assert!(expected.1.iter().filter(|touch| touch.point().is_some()).count() > 30);
-        assert!(FAST_BACKENDS.iter().skip(1).all(|backend| moved(backend) == expected));
-    }
 }
 
 /// Returns how many hit.

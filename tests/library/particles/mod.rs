@@ -1,5 +1,6 @@
 //! Particles, over many frames.
 
+mod awkward;
 mod effects;
 mod followers;
 mod leaks;
