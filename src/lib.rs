@@ -91,7 +91,7 @@ pub use query::{
 pub use terrain::verify::Verify;
 #[cfg(feature = "wgpu_31")]
 pub use terrain::wgpu_31;
-pub use terrain::{Backend, Pending, Refiner, Sphere, Surface, Terrain, Uvs, view, wgsl};
+pub use terrain::{Backend, Pending, Refiner, Sphere, Surface, Terrain, Uvs, view, wgsl, world};
 
 /// Changes whenever any result changes by a bit. Lockstep games and baked data can depend on it.
 pub const NUMERICS_VERSION: u32 = 2;
@@ -100,6 +100,7 @@ pub const NUMERICS_VERSION: u32 = 2;
 const _: () = {
     const fn is_shareable<T: Send + Sync>() {}
     is_shareable::<(Backend, Terrain, Refiner, Pending<Hit>, Baker, Baked, Error)>();
+    is_shareable::<(world::Shape, world::Part, world::OnLayers)>();
     is_shareable::<(follow::Bodies<follow::Car>, follow::ChaseCameras)>();
     #[cfg(feature = "wgpu_31")]
     is_shareable::<(wgpu_31::Pass, wgpu_31::RefinePass, wgpu_31::Snapshot)>();

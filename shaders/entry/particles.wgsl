@@ -41,7 +41,7 @@ fn move_particle(index: u32, moving: TgMoving) {
         var glider = TgGlider(flushed(previous), flushed(position), flushed(velocity), tg_flush(bitcast<f32>(radius)), 0.0);
         glider.travel = tg_largest_magnitude(tg_minus(glider.position, glider.previous));
         let rule = TgCollision(options().restitution, options().friction, options().response, options().water, options().is_two_sided != 0u);
-        outcome = tg_collide(glider, moving, rule);
+        outcome = tg_collide(glider, tg_motion_near(glider, moving), rule);
     }
     if is_put_off(index) {
         return;

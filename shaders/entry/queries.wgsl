@@ -17,6 +17,7 @@ struct Options {
     unfinished_sighting: u32,
     // How the caller's vectors lie against local ones.
     turn: u32,
+    layers: u32,
     // Points have no y.
     is_flat: u32,
     has_step: u32,
@@ -102,6 +103,7 @@ fn sweeps(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups)
 fn begins(index: u32) -> bool {
     let batch = parameters.batch;
     tg_zero = batch.zero;
+    tg_layers = batch.options.layers;
     tg_read_header();
     return index < min(batch.capacity, max(batch.count[0] + (batch.count[1] << 16u), batch.first) - batch.first);
 }

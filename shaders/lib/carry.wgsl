@@ -5,9 +5,6 @@ const TG_MOTION_AT = 21u;
 // How often a particle looks afresh for room before it counts as crushed.
 const TG_MOST_TRIES = 4u;
 
-// While this is set, tg_ground reads the last pose. That has the layout of the ground itself.
-var<private> tg_reads_last_pose = false;
-
 struct TgMoving {
     has_moved: bool,
     frame_rate: f32,

@@ -33,7 +33,7 @@ fn tg_run_casting(line: TgLine, radius: f32, farthest: f32, only: TgFound, any: 
                 continue;
             }
             let touch = tg_first_touch(line, radius, triangle.corners, is_given, with_spheres);
-            if (touch.s <= farthest) & tg_is_better(touch.s, triangle.index, search.best) {
+            if (touch.s <= farthest) & tg_is_better(TgFound(touch.s, triangle.index, triangle.place), search.best) {
                 search = TgCasting(TgFound(touch.s, triangle.index, triangle.place), touch.normal);
                 walk.is_over = any | (touch.s == TG_OVERLAP);
                 walk.untested = select(walk.untested, 0u, walk.is_over);

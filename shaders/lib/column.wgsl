@@ -15,19 +15,31 @@ fn tg_column_search(position: vec3<u32>) -> TgBracket {
         }
         while walk.untested != 0u {
             let slot = tg_take(&walk);
-            let triangle = tg_mesh_triangles(walk.node.place, slot);
-            let cover = tg_cover_from_above(triangle.corners, point);
-            if cover.is_covered {
-                let height = tg_weighted(tg_cover_weights(cover), transpose(triangle.corners)[1]);
-                if tg_rank(bitcast<u32>(height)) > tg_rank(position.y) {
-                    if tg_is_better(height, triangle.index, column.roof) {
-                        column.roof = TgFound(height, triangle.index, triangle.place);
-                    }
-                } else if tg_is_better(tg_negated(height), triangle.index, column.floor) {
-                    column.floor = TgFound(tg_negated(height), triangle.index, triangle.place);
-                }
-            }
+            column = tg_visit_column(column, tg_mesh_triangles(walk.node.place, slot), point, position.y);
         }
+    }
+    return column;
+}
+
+fn tg_visit_column(column: TgBracket, triangle: TgTriangle, point: vec2<f32>, level: u32) -> TgBracket {
+    let cover = tg_cover_from_above(triangle.corners, point);
+    if !cover.is_covered {
+        return column;
+    }
+    let height = tg_weighted(tg_cover_weights(cover), transpose(triangle.corners)[1]);
+    return tg_offer(column, TgFound(height, triangle.index, triangle.place), level);
+}
+
+// Its key is its height.
+fn tg_offer(was: TgBracket, found: TgFound, level: u32) -> TgBracket {
+    var column = was;
+    let floor = TgFound(tg_negated(found.key), found.triangle, found.place);
+    if tg_rank(bitcast<u32>(found.key)) > tg_rank(level) {
+        if tg_is_better(found, was.roof) {
+            column.roof = found;
+        }
+    } else if tg_is_better(floor, was.floor) {
+        column.floor = floor;
     }
     return column;
 }

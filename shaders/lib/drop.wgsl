@@ -67,7 +67,7 @@ fn tg_land_sphere(ceiling: vec3<u32>, radius: f32) -> TgContact {
                 continue;
             }
             let rest = tg_rest_on_triangle(sphere, triangle.corners);
-            if tg_is_better(tg_negated(rest.height), triangle.index, best) {
+            if tg_is_better(TgFound(tg_negated(rest.height), triangle.index, triangle.place), best) {
                 best = TgFound(tg_negated(rest.height), triangle.index, triangle.place);
                 best_rest = rest;
             }

@@ -15,6 +15,7 @@ fn tg_begin() {
     tg_zero = trueground_word(TG_ZERO_AT);
     tg_most_steps = TG_MOST_STEPS;
     tg_is_unfinished = false;
+    tg_layers = trueground_layers;
     tg_read_header();
 }
 

@@ -1,14 +1,5 @@
 // The height of a heightfield under a point. Twin of src/kernel/grid.rs.
 
-// The layout of the packed words.
-const TG_AXIS_WORDS = 5u;
-const TG_PARITY_AT = 10u;
-const TG_FLAGS_AT = 13u;
-const TG_PYRAMID_AT = 14u;
-// For 16-bit samples: a scale that is not 0, an offset, and the value of a missing one.
-const TG_CODING_AT = 16u;
-const TG_HEIGHTS_AT = 32u;
-
 const TG_FLIPPED = 1u;
 const TG_FIRST_IS_HOLE = 2u;
 const TG_SECOND_IS_HOLE = 4u;
@@ -20,14 +11,6 @@ const TG_MAYBE = 2u;
 
 // How far rounding can move a point across its cell's diagonal: 8 steps of 2^-24.
 const TG_DIAGONAL_SLACK = 0x1p-21f;
-
-struct TgAxis {
-    origin: f32,
-    spacing: f32,
-    reciprocal: f32,
-    end: f32,
-    cells: u32,
-}
 
 // Where a point lies along one axis.
 struct TgSpan {
@@ -57,18 +40,6 @@ struct TgFacet {
     is_first: bool,
     is_hole: bool,
 }
-
-// What every query needs of the packed words. Compilers read a storage buffer again each time that they are told to.
-struct TgGridHeader {
-    x: TgAxis,
-    z: TgAxis,
-    parity: vec3<u32>,
-    flags_at: u32,
-    pyramid_at: u32,
-    coding: vec3<u32>,
-}
-
-var<private> tg_grid: TgGridHeader;
 
 fn tg_is_inside(point: vec2<u32>) -> bool {
     return tg_is_on_axis(tg_grid.x, point.x) & tg_is_on_axis(tg_grid.z, point.y);
@@ -110,24 +81,6 @@ fn tg_locate_on_axis(axis: TgAxis, bits: u32) -> TgSpan {
 
 fn tg_grid_line(axis: TgAxis, index: u32) -> f32 {
     return tg_line_at(axis, f32(index));
-}
-
-fn tg_sample(column: u32, row: u32) -> u32 {
-    return tg_samples(vec3(row * (tg_grid.x.cells + 1u) + column)).x;
-}
-
-// At corners 00, 10, 01 and 11.
-fn tg_heights_of(i: u32, j: u32) -> vec4<u32> {
-    let width = tg_grid.x.cells + 1u;
-    let first = j * width + i;
-    return vec4(tg_samples(vec3(first, first + 1u, first + width)), tg_samples(vec3(first + width + 1u)).x);
-}
-
-fn tg_decode(words: vec3<u32>, indices: vec3<u32>) -> vec3<u32> {
-    let values = (words >> ((indices & vec3(1u)) << vec3(4u))) & vec3(0xffffu);
-    let coding = bitcast<vec3<f32>>(tg_grid.coding);
-    let heights = tg_plus(tg_mul3(vec3<f32>(values), coding.xxx), coding.yyy);
-    return select(bitcast<vec3<u32>>(heights), vec3(TG_HOLE), values == tg_grid.coding.zzz);
 }
 
 fn tg_load_cell(place: TgPlace) -> TgCell {
@@ -206,23 +159,6 @@ fn tg_height(facet: TgFacet) -> f32 {
 
 // The rest is the shader's own.
 
-// Comes before any other function here.
-fn tg_grid_read_header() {
-    tg_grid = TgGridHeader(
-        tg_read_axis(0u),
-        tg_read_axis(TG_AXIS_WORDS),
-        tg_three(TG_PARITY_AT),
-        tg_ground(TG_FLAGS_AT),
-        tg_ground(TG_PYRAMID_AT),
-        tg_three(TG_CODING_AT),
-    );
-}
-
-fn tg_read_axis(at: u32) -> TgAxis {
-    let floats = bitcast<vec4<f32>>(vec4(tg_three(at), tg_ground(at + 3u)));
-    return TgAxis(floats[0], floats[1], floats[2], floats[3], tg_ground(at + 4u));
-}
-
 fn tg_axis(axis: u32) -> TgAxis {
     if axis == 0u {
         return tg_grid.x;
@@ -237,21 +173,6 @@ fn tg_is(known: u32, found: bool) -> bool {
 // From 0 at a power-of-two spacing, each cell's width is that spacing, and its reciprocal is exact.
 fn tg_scales_exactly(axis: TgAxis) -> bool {
     return tg_is(TG_SCALES_EXACTLY, (bitcast<u32>(axis.origin) | (bitcast<u32>(axis.spacing) << 9u)) == 0u);
-}
-
-fn tg_line_at(axis: TgAxis, index: f32) -> f32 {
-    return tg_add(axis.origin, tg_mul(index, axis.spacing));
-}
-
-// A cell's own flags, with the grid's pattern of diagonals in TG_FLIPPED.
-fn tg_flags(i: u32, j: u32) -> u32 {
-    var flags = 0u;
-    if tg_is(TG_HAS_FLAGS, tg_grid.flags_at != 0u) {
-        let cell = j * tg_grid.x.cells + i;
-        flags = tg_ground(tg_grid.flags_at + (cell >> 3u)) >> ((cell & 7u) << 2u);
-    }
-    let parity = (i & tg_grid.parity[0]) ^ (j & tg_grid.parity[1]) ^ tg_grid.parity[2];
-    return flags ^ select(parity & TG_FLIPPED, 0u, TG_IS_MIXED == TG_NEVER);
 }
 
 fn tg_is_solid(flags: u32, is_first: bool, samples: vec3<u32>) -> bool {
@@ -271,13 +192,7 @@ fn tg_cell_heights(cell: TgCell) -> vec4<f32> {
     return bitcast<vec4<f32>>(select(cell.samples, vec4(0u), (cell.samples & vec4(TG_INFINITY)) == vec4(TG_INFINITY)));
 }
 
-// Three at once, so that their loads start together.
-fn tg_samples(indices: vec3<u32>) -> vec3<u32> {
-    let is_narrow = tg_is(TG_IS_NARROW, tg_grid.coding[0] != 0u);
-    let at = TG_HEIGHTS_AT + (indices >> vec3(u32(is_narrow)));
-    var samples = vec3(tg_ground(at.x), tg_ground(at.y), tg_ground(at.z));
-    if is_narrow {
-        samples = tg_decode(samples, indices);
-    }
-    return samples;
+fn tg_facet(point: vec2<u32>) -> TgFacet {
+    let place = tg_locate(point);
+    return tg_find_facet(place, tg_load_cell(place));
 }

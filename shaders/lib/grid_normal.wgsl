@@ -56,3 +56,16 @@ fn tg_neighbour(at: vec2<u32>, height: f32, axis: u32, step: i32) -> vec2<f32> {
     }
     return vec2(tg_grid_line(along, index), bitcast<f32>(next_height));
 }
+
+// The rest is the shader's own.
+
+// The weights and the upward normal at a point of a floor.
+fn tg_grid_surface(floor: TgFound, point: vec2<u32>, is_smooth: bool) -> mat2x3<f32> {
+    let facet = tg_facet(point);
+    return mat2x3(tg_wound(facet, tg_weights(facet)), tg_normal(facet, is_smooth));
+}
+
+// From the order of the vertex indices to the order in which the triangle is emitted.
+fn tg_wound(facet: TgFacet, at: vec3<f32>) -> vec3<f32> {
+    return select(at, at.xzy, facet.is_first);
+}

@@ -29,3 +29,7 @@ fn tg_grid_short_cut(glider: TgGlider, moving: TgMoving, rule: TgCollision) -> T
     }
     return tg_glide(glider, moving, rule);
 }
+
+fn tg_grid_motion_near(glider: TgGlider, moving: TgMoving) -> TgMoving {
+    return moving;
+}

@@ -56,21 +56,6 @@ fn tg_grid_bracket(position: vec3<u32>) -> TgBracket {
     return column;
 }
 
-// The weights and the upward normal at a point of the floor that tg_grid_bracket found.
-fn tg_grid_surface(floor: TgFound, point: vec2<u32>, is_smooth: bool) -> mat2x3<f32> {
-    let facet = tg_facet(point);
-    return mat2x3(tg_wound(facet, tg_weights(facet)), tg_normal(facet, is_smooth));
-}
-
-// From the order of the vertex indices to the order in which the triangle is emitted.
-fn tg_wound(facet: TgFacet, at: vec3<f32>) -> vec3<f32> {
-    return select(at, at.xzy, facet.is_first);
-}
-
-fn tg_triangle_index(facet: TgFacet) -> u32 {
-    return 2u * (facet.place.j * tg_grid.x.cells + facet.place.i) + u32(!facet.is_first);
-}
-
 // The rest is the shader's own.
 
 fn tg_tier(level: u32) -> TgTier {
@@ -138,7 +123,6 @@ fn tg_grid_walk_to(found: TgFound) -> TgWalk {
     return tg_walk_from(TgNode(0u, cell / 2u), 1u << (4u * (cell.y % 2u) + 2u * (cell.x % 2u) + found.triangle % 2u));
 }
 
-fn tg_facet(point: vec2<u32>) -> TgFacet {
-    let place = tg_locate(point);
-    return tg_find_facet(place, tg_load_cell(place));
+fn tg_grid_precedes(found: TgFound, other: TgFound) -> bool {
+    return found.triangle < other.triangle;
 }

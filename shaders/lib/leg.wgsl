@@ -80,7 +80,7 @@ fn tg_search(leg: TgLeg, is_moving: bool, is_feeling: bool) -> TgObstacle {
             } else if triangle.is_solid {
                 meeting = tg_meet_on_still_ground(leg, reciprocal, triangle.corners);
             }
-            if tg_is_better(meeting.key, triangle.index, best) {
+            if tg_is_better(TgFound(meeting.key, triangle.index, triangle.place), best) {
                 best = TgFound(meeting.key, triangle.index, triangle.place);
                 met = meeting;
             }

@@ -21,3 +21,7 @@ fn tg_mesh_overhang() -> f32 {
 fn tg_mesh_short_cut(glider: TgGlider, moving: TgMoving, rule: TgCollision) -> TgGlided {
     return TgGlided();
 }
+
+fn tg_mesh_motion_near(glider: TgGlider, moving: TgMoving) -> TgMoving {
+    return moving;
+}

@@ -38,8 +38,7 @@ fn tg_mesh_child(node: TgNode, child: u32) -> TgNode {
 }
 
 fn tg_mesh_boxes(branch: TgBranch, child: u32) -> TgBox {
-    let at = branch.at + child;
-    var box = TgBox(tg_load_vector(at, 16u), tg_load_vector(at + 8u, 16u), vec2(0.0), vec2(-1.0, 1.0));
+    var box = tg_plain_box(branch.at, child);
     if branch.slab != 0u {
         let slab = tg_mesh_header.slabs_at + TG_SLAB_WORDS * (branch.slab - 1u) + child;
         box.across = bitcast<vec2<f32>>(vec2(tg_ground(slab), tg_ground(slab + 8u)));
@@ -75,10 +74,7 @@ fn tg_vertex_normal(corner: u32, own: vec3<f32>) -> vec3<f32> {
     var sum = vec3(0.0);
     var next = corner;
     for (var count = 0u; count < TG_LONGEST_RING; count++) {
-        let normal = tg_area_normal(tg_mesh_triangles(vec2(0u), next / 3u).corners);
-        if min(normal.y, own.y) > 0.0 || max(normal.y, own.y) < 0.0 {
-            sum = tg_plus(sum, normal);
-        }
+        sum = tg_with_normal(sum, tg_mesh_triangles(vec2(0u), next / 3u).corners, own);
         next = tg_ground(tg_ground(TG_RINGS_AT) + next);
         if next == corner {
             break;
@@ -92,6 +88,16 @@ fn tg_vertex_normal(corner: u32, own: vec3<f32>) -> vec3<f32> {
 // Comes before any other function here.
 fn tg_mesh_read_header() {
     tg_mesh_header = TgMeshHeader(tg_ground(TG_TRIANGLES_AT), tg_ground(TG_SLABS_AT));
+}
+
+fn tg_plain_box(branch_at: u32, child: u32) -> TgBox {
+    return TgBox(tg_load_vector(branch_at + child, 16u), tg_load_vector(branch_at + child + 8u, 16u), vec2(0.0), vec2(-1.0, 1.0));
+}
+
+// Adds a triangle's normal, if it faces up or down as `own` does.
+fn tg_with_normal(sum: vec3<f32>, corners: mat3x3<f32>, own: vec3<f32>) -> vec3<f32> {
+    let normal = tg_area_normal(corners);
+    return select(sum, tg_plus(sum, normal), min(normal.y, own.y) > 0.0 || max(normal.y, own.y) < 0.0);
 }
 
 fn tg_branch_at(node: TgNode) -> u32 {
@@ -142,4 +148,8 @@ fn tg_mesh_nth_triangle(number: u32) -> TgTriangle {
         return TgTriangle();
     }
     return tg_mesh_triangles(vec2(0u), number);
+}
+
+fn tg_mesh_precedes(found: TgFound, other: TgFound) -> bool {
+    return found.triangle < other.triangle;
 }

@@ -11,6 +11,9 @@ const TRUEGROUND_UNFINISHED = 7u;
 // A step that makes any floor count.
 const TRUEGROUND_TOPMOST = 0x1.fffffep127f;
 
+// Of a world, queries see only the parts on one of these layers. Set it before you ask.
+var<private> trueground_layers = 0xffffffffu;
+
 struct TruegroundHeight {
     status: u32,
     height: f32,

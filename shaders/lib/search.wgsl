@@ -1,9 +1,9 @@
 // The walk down a tree, nearest child first, which every search shares. Twin of src/kernel/search.rs.
 //
-// A search looks for the triangle with the least key, and among equals for the lowest index. Its test of boxes only
+// A search looks for the triangle with the least key, and among equals for the earliest. Its test of boxes only
 // has to be generous, so that alone uses the hardware's plain arithmetic.
 //
-// The tree is grid_tree.wgsl, mesh_tree.wgsl or either: the host joins `tg_boxes` to `tg_grid_boxes`, and so on. The walk
+// The tree is a grid's, a mesh's or a world's: the host joins `tg_boxes` to `tg_grid_boxes`, and so on. The walk
 // keeps no stack: a parent follows from its child, and a child that still waits is tested again, against whatever has
 // been found since.
 //
@@ -46,7 +46,7 @@ struct TgBox {
 struct TgTriangle {
     corners: mat3x3<f32>,
     index: u32,
-    // With the index, this says where it lies: the row of a grid, or the slot of a mesh.
+    // With the index, this says where it lies: the row of a grid, the slot of a mesh, or the record of a world's piece.
     place: u32,
     is_solid: bool,
 }
@@ -78,6 +78,8 @@ struct TgWalk {
     nearest_key: f32,
     // `waiting` for each level above, a byte each, the parent's lowest.
     trail: vec4<u32>,
+    // The host sets TG_IS_NESTED for a world, which is twice as deep.
+    far_trail: vec4<u32>,
     steps: u32,
     is_over: bool,
 }
@@ -115,7 +117,7 @@ fn tg_floor_height(column: TgBracket) -> u32 {
 // The rest is the shader's own.
 
 fn tg_walk_from(node: TgNode, untested: u32) -> TgWalk {
-    return TgWalk(node, untested, 0u, 0u, TG_NOWHERE, vec4(0u), 0u, false);
+    return TgWalk(node, untested, 0u, 0u, TG_NOWHERE, vec4(0u), vec4(0u), 0u, false);
 }
 
 // Whether there are boxes to test. If not, there are triangles, or the walk is over.
@@ -136,11 +138,18 @@ fn tg_moved_on(was: TgWalk) -> TgWalk {
         walk.node = tg_child(was.node, was.nearest);
         walk.untested = tg_occupied(walk.node);
         walk.trail = (was.trail << vec4(8u)) | vec4(was.waiting ^ (1u << was.nearest), was.trail.xyz >> vec3(24u));
-    } else if (was.trail.x | was.trail.y | was.trail.z | was.trail.w) != 0u {
+        if TG_IS_NESTED {
+            walk.far_trail = (was.far_trail << vec4(8u)) | (vec4(was.trail.w, was.far_trail.xyz) >> vec4(24u));
+        }
+    } else if any((was.trail | select(vec4(0u), was.far_trail, TG_IS_NESTED)) != vec4(0u)) {
         while walk.untested == 0u {
             walk.node = tg_parent(walk.node);
             walk.untested = walk.trail.x & 0xffu;
             walk.trail = (walk.trail >> vec4(8u)) | vec4(walk.trail.yzw << vec3(24u), 0u);
+            if TG_IS_NESTED {
+                walk.trail.w |= walk.far_trail.x << 24u;
+                walk.far_trail = (walk.far_trail >> vec4(8u)) | vec4(walk.far_trail.yzw << vec3(24u), 0u);
+            }
         }
     }
     tg_is_unfinished |= (walk.untested != 0u) & (was.steps >= tg_most_steps);
@@ -165,6 +174,6 @@ fn tg_rough_dot(a: vec2<f32>, b: vec2<f32>) -> f32 {
     return a.x * b.x + a.y * b.y;
 }
 
-fn tg_is_better(key: f32, triangle: u32, best: TgFound) -> bool {
-    return key < best.key || (key == best.key && key < TG_NOWHERE && triangle < best.triangle);
+fn tg_is_better(found: TgFound, best: TgFound) -> bool {
+    return found.key < best.key || (found.key == best.key && found.key < TG_NOWHERE && tg_precedes(found, best));
 }

@@ -57,6 +57,9 @@ impl<'a> Baker<'a> {
     /// # Errors
     /// The grid has no cells or too many, f32 cannot tell its lines apart, or the quantizer does not span the source.
     pub fn new(terrain: &'a Terrain, bake: &Bake) -> Result<Self> {
+        if let Ground::World(_) = terrain.ground() {
+            return Err(Error::input("a world cannot be baked"));
+        }
         let source = Source::new(terrain.ground(), terrain.backend().cpu);
         let placement = Placement::new(terrain.ground(), source.extent, bake)?;
         if bake.tile == Some(0) {
@@ -76,7 +79,7 @@ impl<'a> Baker<'a> {
             (Some(pattern), ..) => Cut::Pattern(pattern),
             (None, Some(twin), _) if !bake.fills_holes && !bake.either_diagonal => Cut::Like(twin),
             (None, _, Ground::Grid(field)) => Cut::Pattern(field.diagonals().unwrap_or_default()),
-            (None, _, Ground::Mesh(_)) => Cut::Pattern(Diagonals::Main),
+            (None, ..) => Cut::Pattern(Diagonals::Main),
         };
         let cuts = match bake.either_diagonal {
             true => vec![Cut::Pattern(Diagonals::Main), Cut::Pattern(Diagonals::Anti)],

@@ -30,7 +30,7 @@ impl Placement {
             (None, _) => {
                 let length = |k: usize| match ground {
                     Ground::Grid(field) => field.spacing()[k] * f64::from(field.size()[k] - 1),
-                    Ground::Mesh(_) => (f64::from(extent[k][1]) - f64::from(extent[k][0])) / scale[k].abs(),
+                    _ => (f64::from(extent[k][1]) - f64::from(extent[k][0])) / scale[k].abs(),
                 };
                 (ground.anchor().to_map(low), low, [length(0), length(1)])
             }
@@ -84,6 +84,7 @@ fn divide(ground: &Ground, bake: &Bake, lengths: [f64; 2]) -> Result<([u32; 2], 
             (field.axes.map(|axis| axis.cells.into()), None)
         }
         (None, None, Ground::Grid(field)) => (steps(field.spacing()), Some(field.spacing())),
+        (None, None, Ground::World(_)) => unreachable!("a world is refused"),
         (None, None, Ground::Mesh(mesh)) => {
             let most = mesh.triangles().len().isqrt().next_power_of_two().clamp(256, 4096) as f64;
             (lengths.map(|length| (most * length / lengths[0].max(lengths[1])).ceil()), None)

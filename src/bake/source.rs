@@ -43,6 +43,7 @@ impl<'a> Source<'a> {
         match ground {
             Ground::Grid(field) => Self::of_grid(field, cpu),
             Ground::Mesh(mesh) => Self::of_mesh(mesh, cpu),
+            Ground::World(_) => unreachable!("a world is refused"),
         }
     }
 

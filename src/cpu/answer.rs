@@ -13,6 +13,7 @@ impl Cpu {
         // The fewest items that are worth another thread.
         let grain = match (query.question, query.question.search()) {
             (Question::Heights { .. }, _) | (_, Search::Heights) if field.is_some() => 16 * 1024,
+            (_, Search::Heights) if matches!(poses.now.ground, Ground::World(_)) => 8192,
             (Question::Cast { .. }, _) if field.is_some() => 512,
             (Question::Heights { .. }, _) => 4096,
             (Question::Collide { .. }, _) => 2048,

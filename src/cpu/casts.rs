@@ -74,6 +74,7 @@ impl Kernel for OneCast<'_> {
         let impact = match self.tree {
             AnyTree::Grid(tree) => cast(tree, self.segment, self.any),
             AnyTree::Mesh(tree) => cast(tree, self.segment, self.any),
+            AnyTree::World(tree) => cast(tree, self.segment, self.any),
         };
         *self.hit = impact.map_or_else(Hit::from, Hit::from);
     }

@@ -3,6 +3,7 @@
 use super::Cpu;
 use super::grid_particles::over_grid;
 use super::slices::Swarm;
+use super::world_particles::Glide;
 use crate::cpu::{AnyTree, Poses};
 use crate::kernel::carry::Moving;
 use crate::kernel::collide::collide;
@@ -10,6 +11,7 @@ use crate::kernel::glide::{Glider, glide};
 use crate::kernel::lanes::Isa;
 use crate::kernel::step::{Outcome, Watch};
 use crate::kernel::vector::Vector;
+use crate::kernel::world_particles::collide_in_world;
 use crate::query::{Collision, Particle, Touch};
 
 impl Cpu {
@@ -30,6 +32,12 @@ impl Cpu {
                 over_grid(tree, poses.last, &mut swarm, rule, &mut |index, swarm| {
                     finish(index, swarm, false)
                 });
+            }
+            AnyTree::World(tree) if self.isa != Isa::SCALAR && tree.sole_lattice().is_some() => {
+                let (swarm, handed_back) = (&mut swarm, &mut finish);
+                tree.sole_lattice()
+                    .into_iter()
+                    .for_each(|lattice| self.isa.run(Glide { tree, lattice, swarm, rule, handed_back }));
             }
             _ => (0..swarm.particles.len()).for_each(|index| finish(index, &mut swarm, true)),
         }
@@ -68,6 +76,7 @@ impl<'a> Trees<'a> {
                 collide(tree, Some(Moving { last, frame_rate: *frame_rate }), particle, rule, watch)
             }
             (AnyTree::Mesh(tree), _) => collide(tree, None, particle, rule, watch),
+            (AnyTree::World(tree), _) => collide_in_world(tree, particle, rule, may_glide, watch),
             (AnyTree::Grid(tree), last) => {
                 let moving = match last {
                     Some((AnyTree::Grid(last), frame_rate)) => Some(Moving { last, frame_rate: *frame_rate }),

@@ -4,6 +4,7 @@ use super::Cpu;
 use super::grid_contacts::Contacts;
 use super::mesh_drops::onto_mesh;
 use super::slices::{Landings, Positions};
+use super::world_drops::onto_world;
 use crate::base::Subnormals;
 use crate::cpu::{AnyTree, Scene};
 use crate::ground::Heightfield;
@@ -23,12 +24,20 @@ impl Cpu {
         match scene.tree(self.isa) {
             AnyTree::Grid(tree) => drop(&tree, position, probe, details),
             AnyTree::Mesh(tree) => drop(&tree, position, probe, details),
+            AnyTree::World(tree) => drop(&tree, position, probe, details),
         }
     }
 
     pub(super) fn drops(self, scene: &Scene, positions: Positions, probe: Probe, mut answers: Landings) {
         let details = answers.has_details();
-        match (&scene.tree(self.isa), positions, &mut answers) {
+        let tree = scene.tree(self.isa);
+        if let (AnyTree::World(tree), Landings::Heights(heights)) = (&tree, &mut answers)
+            && let Some(lattice) =
+                tree.sole_lattice().filter(|_| probe.radius == 0.0 && self.isa != Isa::SCALAR)
+        {
+            return onto_world(tree, lattice, positions, probe, heights);
+        }
+        match (&tree, positions, &mut answers) {
             (AnyTree::Grid(tree), Positions::Flat(points), Landings::Heights(heights)) => {
                 self.heights(tree.grid.field, points, heights, None);
             }

@@ -2,7 +2,7 @@
 
 use super::{Cpu, height};
 use crate::ground::Heightfield;
-use crate::kernel::grid::{self, Grid, Place};
+use crate::kernel::grid::{self, Dense, Grid, Place};
 use crate::kernel::grid_normal;
 use crate::kernel::lanes::{Isa, Kernel, Lanes, MAX_WIDTH, Mask, prefetch};
 use crate::kernel::vector::{Vector, each_axis};
@@ -101,7 +101,8 @@ impl<const LOOP: u8> Kernel for Heights<'_, LOOP> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let coding = if LOOP >= NARROW { self.field.samples.coding } else { None };
-        let grid = Grid { field: self.field, mixed: LOOP >= MIXED, holed: LOOP >= HOLED, coding };
+        let grid =
+            Grid { field: self.field, mixed: LOOP >= MIXED, holed: LOOP >= HOLED, coding, storage: Dense };
         let Self { points, heights, mut normals, .. } = self;
         let heights: &mut [f32] = bytemuck::must_cast_slice_mut(heights);
 

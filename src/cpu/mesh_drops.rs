@@ -101,11 +101,7 @@ impl Kernel for Place<'_> {
         let Self { columns, positions, start, probe } = self;
         for (at, first) in (0..BLOCK).step_by(L::WIDTH).zip((start..positions.len()).step_by(L::WIDTH)) {
             let [x, y, z] = match positions {
-                Positions::Flat(points) if first + L::WIDTH <= points.len() => {
-                    let [x, z] = L::load_pairs(&points[first..]);
-                    [x, L::splat(0.0), z]
-                }
-                Positions::Raised(all) if first + L::WIDTH <= all.len() => L::load_triples(&all[first..]),
+                _ if first + L::WIDTH <= positions.len() => positions.load(first),
                 _ => L::load_triples(&std::array::from_fn::<_, MAX_WIDTH, _>(|lane| {
                     positions.get((first + lane).min(positions.len() - 1))
                 })),

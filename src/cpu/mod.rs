@@ -31,6 +31,9 @@ mod slices;
 mod threads;
 mod tiles;
 mod travellers;
+mod world_drops;
+mod world_particles;
+mod world_scene;
 
 pub(crate) use clamps::Clamps;
 pub(crate) use one_height::height;

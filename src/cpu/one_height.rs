@@ -7,7 +7,7 @@ use glam::{UVec4, Vec4};
 
 use crate::base::Subnormals;
 use crate::ground::{Axis, CellFlags, Heightfield, ROUNDER};
-use crate::kernel::grid::{self, Grid};
+use crate::kernel::grid::{self, Dense, Grid};
 use crate::query::Height;
 
 const ONE: u32 = 1 << 24;
@@ -16,7 +16,7 @@ const ONE: u32 = 1 << 24;
 pub(crate) fn height(field: &Heightfield, point: [f32; 2]) -> Height {
     match Grid::of(field) {
         Grid { mixed: false, holed: false, coding: None, .. } => {
-            in_integers(Grid { field, mixed: false, holed: false, coding: None }, point)
+            in_integers(Grid { field, mixed: false, holed: false, coding: None, storage: Dense }, point)
         }
         _ => on_any_grid(field, point),
     }
@@ -28,7 +28,7 @@ fn on_any_grid(field: &Heightfield, point: [f32; 2]) -> Height {
 }
 
 #[inline(always)]
-fn in_integers(grid @ Grid { field, .. }: Grid, point @ [x, z]: [f32; 2]) -> Height {
+fn in_integers(grid @ Grid { storage: Dense, field, .. }: Grid, point @ [x, z]: [f32; 2]) -> Height {
     let [along_x, along_z] = &field.axes;
     // The border goes to the kernel too, since this thread may take a subnormal beyond it for 0.
     if !(along_x.origin < x && x < along_x.end && along_z.origin < z && z < along_z.end) {

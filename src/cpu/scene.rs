@@ -1,17 +1,20 @@
 //! Ground together with what has been built to search it.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
+use super::world_scene::Built;
 use crate::base::{Error, Result, flush};
-use crate::ground::{Edit, Ground, Heightfield};
+use crate::ground::{Edit, Ground, Heightfield, World};
 use crate::index::{MeshIndex, Pyramid};
 use crate::kernel::grid::Grid;
 use crate::kernel::grid_tree::GridTree;
 use crate::kernel::lanes::Isa;
 use crate::kernel::mesh_tree::MeshTree;
+use crate::kernel::world_tree::WorldTree;
 use crate::reference::{Atlas, Judge};
 
-pub(crate) const MESH_IS_NOT_EDITED: &str = "a mesh has positions to set, not heights to edit";
+pub(crate) const MESH_IS_NOT_EDITED: &str =
+    "only a grid has heights to edit; a mesh has positions to set, and a world parts to swap";
 
 /// Each part is built when it is first needed.
 pub(crate) struct Scene {
@@ -19,6 +22,8 @@ pub(crate) struct Scene {
     pyramid: OnceLock<Pyramid>,
     mesh_index: Option<MeshIndex>,
     atlas: OnceLock<Atlas>,
+    /// A world has this in place of those three.
+    pub(super) built: Option<Arc<Built>>,
     /// Room to list the vertices that move.
     moved: Vec<u32>,
 }
@@ -41,6 +46,7 @@ pub(crate) struct LastPose<'a> {
 pub(crate) enum AnyTree<'a> {
     Grid(GridTree<'a>),
     Mesh(MeshTree<'a>),
+    World(WorldTree<'a>),
 }
 
 impl Scene {
@@ -49,14 +55,28 @@ impl Scene {
         let mesh_index =
             if let Ground::Mesh(mesh) = &ground { Some(MeshIndex::new(mesh, is_threaded)) } else { None };
         let (pyramid, atlas, moved) = Default::default();
-        Self { ground, pyramid, mesh_index, atlas, moved }
+        let built = if let Ground::World(world) = &ground { Some(Arc::new(Built::new(world))) } else { None };
+        Self { ground, pyramid, mesh_index, atlas, built, moved }
+    }
+
+    /// Another sight of the same world, which shares all with it.
+    pub fn sight(&self, world: World) -> Self {
+        let (pyramid, mesh_index, atlas, moved) = Default::default();
+        Self { ground: world.into(), pyramid, mesh_index, atlas, built: self.built.clone(), moved }
     }
 
     /// A copy whose index has the same nodes.
     pub fn twin(&self) -> Self {
         let (mesh_index, (atlas, moved)) =
             (self.mesh_index.as_ref().map(MeshIndex::twin), Default::default());
-        Self { ground: self.ground.clone(), pyramid: self.pyramid.clone(), mesh_index, atlas, moved }
+        Self {
+            ground: self.ground.clone(),
+            pyramid: self.pyramid.clone(),
+            mesh_index,
+            atlas,
+            built: self.built.clone(),
+            moved,
+        }
     }
 
     #[inline]
@@ -69,11 +89,25 @@ impl Scene {
                 let index = self.mesh_index.as_ref().expect("a mesh is indexed at once");
                 AnyTree::Mesh(MeshTree::new(mesh, index, isa))
             }
+            Ground::World(world) => AnyTree::World(WorldTree::new(world, &self.built().index, isa)),
         }
     }
 
+    /// For what does not search it.
+    pub fn world_tree(&self) -> Option<WorldTree<'_>> {
+        if let AnyTree::World(tree) = self.tree(Isa::SCALAR) { Some(tree) } else { None }
+    }
+
+    #[inline]
+    fn built(&self) -> &Built {
+        self.built.as_ref().expect("a world is indexed at once")
+    }
+
     pub fn judge(&self) -> Judge<'_> {
-        Judge::new(&self.ground, self.atlas.get_or_init(|| Atlas::new(&self.ground)))
+        match &self.ground {
+            Ground::World(world) => Judge::new(&self.ground, self.built().atlas(world)),
+            ground => Judge::new(ground, self.atlas.get_or_init(|| Atlas::new(ground))),
+        }
     }
 
     pub fn edit(&mut self, edit: &Edit) -> Result<()> {

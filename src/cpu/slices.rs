@@ -1,6 +1,7 @@
 //! The columns of a packed query, with their types.
 
 use super::blocks::Moved;
+use crate::kernel::lanes::Lanes;
 use crate::query::{Collision, Contact, Height, Hit, NoHit, Particle, Touch};
 
 #[derive(Clone, Copy)]
@@ -22,6 +23,18 @@ impl Positions<'_> {
         match self {
             Self::Flat(points) => [points[index][0], 0.0, points[index][1]],
             Self::Raised(positions) => positions[index],
+        }
+    }
+
+    /// A whole vector of them.
+    #[inline(always)]
+    pub fn load<L: Lanes>(self, first: usize) -> [L; 3] {
+        match self {
+            Self::Flat(points) => {
+                let [x, z] = L::load_pairs(&points[first..]);
+                [x, L::splat(0.0), z]
+            }
+            Self::Raised(positions) => L::load_triples(&positions[first..]),
         }
     }
 }

@@ -166,8 +166,8 @@ impl<const ARE_SPHERES: bool> Searches for Travellers<ARE_SPHERES> {
     fn finish_alone(&mut self, tree: &MeshTree, owner: usize) {
         let mut search = self.one(owner);
         search.run(tree);
-        if let Some(Found { key, triangle, leaf, slot }) = search.best.get() {
-            self.offer(owner, key, triangle, leaf[0] + slot as u32, search.normal.0);
+        if let Some(Found { key, triangle, leaf, slot, .. }) = search.best.get() {
+            self.offer(owner, key, triangle, leaf[0] + slot, search.normal.0);
         }
     }
 }

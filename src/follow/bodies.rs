@@ -3,16 +3,18 @@
 use std::fmt;
 use std::ops::Range;
 
-use glam::Vec2;
+use glam::{DVec3, Vec2, Vec3Swizzles};
 
 use super::limits::check_time;
 use super::pose::{Pose, Status, raised};
+use super::riding::Riding;
 use super::steering::Move;
 use super::stride::{Rules, Stride};
 use super::survey::{Buffers, Survey};
 use super::trip::Trip;
 use super::{Aircraft, Boat, Camera, Car, Walker};
 use crate::base::{Count, Error, Result, Subnormals};
+use crate::kernel::world_tree::WorldTree;
 use crate::{Miss, Report, Terrain};
 
 /// A way to follow the ground. It cannot be implemented elsewhere.
@@ -26,6 +28,9 @@ impl Model for Car {}
 impl Model for Walker {}
 
 /// Bodies of one [`Model`], from one to a crowd. They meet the ground, but not each other.
+///
+/// In a [world](crate::world), a part that has moved since their last step carries the walkers, cars and cameras that stand
+/// on it, and pushes those in its way. All bodies keep their place on the map when the origin moves.
 ///
 /// A step is cut into strides that are short beside the body, so a long one jumps nothing, and a body stops within a
 /// stride of what is in its way. Many bodies take each stride together, in a few batch queries.
@@ -53,6 +58,9 @@ pub struct Bodies<M: Model> {
     trips: Vec<Trip>,
     strides: Vec<Stride<M::State>>,
     buffers: Buffers,
+    riding: Riding,
+    /// The bodies that a moving part has pushed since their last step.
+    jostled: Vec<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -69,8 +77,8 @@ impl<M: Model> Bodies<M> {
     /// One of the model's settings is out of range.
     pub fn new(model: M) -> Result<Self> {
         model.check()?;
-        let (poses, memories, trips, strides, buffers) = Default::default();
-        Ok(Self { model, poses, memories, trips, strides, buffers })
+        let (poses, memories, trips, strides, buffers, riding, jostled) = Default::default();
+        Ok(Self { model, poses, memories, trips, strides, buffers, riding, jostled })
     }
 
     /// Every body's pose, in the order in which they were added.
@@ -93,6 +101,7 @@ impl<M: Model> Bodies<M> {
     /// The GPU fails, or verification does.
     pub fn add(&mut self, terrain: &Terrain, starts: &[Pose]) -> Result<Report> {
         let _mode = Subnormals::kept();
+        self.catch_up(terrain);
         let first = self.poses.len();
         self.poses.extend(starts);
         self.memories.resize(self.poses.len(), None);
@@ -108,6 +117,7 @@ impl<M: Model> Bodies<M> {
         if index >= self.poses.len() {
             return Err(Error::input(format!("there is no body {index} among {}", Count(self.poses.len()))));
         }
+        self.catch_up(terrain);
         self.start(terrain, index, &[start])
     }
 
@@ -135,10 +145,50 @@ impl<M: Model> Bodies<M> {
             return Err(Error::input(format!("there are {moves} moves for {bodies} bodies")));
         }
         let stride = self.model.longest_stride();
-        self.travel(terrain, 0..moves.len(), |body, pose, carry| match carry {
+        self.catch_up(terrain);
+        let report = self.travel(terrain, 0..moves.len(), |body, pose, carry| match carry {
             Some(carry) => Trip::new(body, pose, carry, &moves[body], seconds, stride),
             None => Trip::new(body, pose, Vec2::ZERO, &moves[body], seconds, f32::INFINITY),
-        })
+        });
+        self.jostled.iter().for_each(|&body| self.poses[body].status = Status::Blocked);
+        report
+    }
+
+    /// Takes each body along with whatever has happened to a world since the last call.
+    fn catch_up(&mut self, terrain: &Terrain) {
+        let Self { model, poses, memories, riding, jostled, .. } = self;
+        jostled.clear();
+        let Some(tree) = terrain.world().and_then(|_| terrain.scene().world_tree()) else { return };
+        let (tree, collider) =
+            (WorldTree { isa: terrain.backend().cpu.isa, ..tree }, model.collider(&Pose::new([0.0; 3], 0.0)));
+        let size = collider.map_or(0.0, |collider| {
+            collider.radius + collider.centres.map(|centre| centre.length()).into_iter().fold(0.0, f32::max)
+        });
+        // A body is no more than so many strides from its floor.
+        let shift = riding.look(&tree, size + 64.0 * model.longest_stride());
+        if shift == DVec3::ZERO && !(collider.is_some() && riding.has_moves()) {
+            return;
+        }
+        for (body, (pose, memory)) in poses.iter_mut().zip(memories).enumerate() {
+            let carry = memory.map_or(Vec2::ZERO, |memory| memory.carry);
+            let (y, mut position) =
+                (pose.y(), pose.place().as_dvec3() + raised(carry, 0.0).as_dvec3() + shift);
+            let shifted = Pose { position: position.as_vec3().into(), ..*pose };
+            let ride = collider.and_then(|collider| {
+                riding.ride(&tree, &shifted, position, || model.collider(pose).unwrap_or(collider))
+            });
+            if let Some(ride) = &ride {
+                (position, pose.yaw) = (ride.position, ride.yaw);
+                jostled.extend(ride.is_jostled.then_some(body));
+            } else if shift == DVec3::ZERO {
+                continue;
+            }
+            pose.position = position.as_vec3().into();
+            if let Some(memory) = memory {
+                memory.carry = (position - pose.place().as_dvec3()).as_vec3().xz();
+                M::raise(&mut memory.state, pose.y() - y);
+            }
+        }
     }
 
     pub(super) fn state(&self, index: usize) -> Option<M::State> {
@@ -161,7 +211,7 @@ impl<M: Model> Bodies<M> {
         mut waiting: Range<usize>,
         set_out: impl Fn(usize, &Pose, Option<Vec2>) -> Trip,
     ) -> Result<Report> {
-        let Self { model, poses, memories, trips, strides, buffers } = self;
+        let Self { model, poses, memories, trips, strides, buffers, .. } = self;
         let (mut survey, most) = (Survey::new(terrain, buffers), terrain.backend().batch_in_cache());
         trips.clear();
         while !(trips.is_empty() && waiting.is_empty()) {

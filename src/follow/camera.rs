@@ -1,10 +1,11 @@
 //! A first-person camera.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 use super::easing::trail;
 use super::limits::{NOT_NEGATIVE, POSITIVE, check, skin};
-use super::pose::raised;
+use super::pose::{Pose, raised};
+use super::riding::Collider;
 use super::stride::{Rules, Stride};
 use super::survey::{SQUEEZES, Survey, Sweep};
 use crate::Result;
@@ -87,6 +88,14 @@ impl Rules for Camera {
 
     fn slides(&self) -> bool {
         true
+    }
+
+    fn collider(&self, _: &Pose) -> Option<Collider> {
+        Some(Collider { centres: [Vec3::ZERO; 3], radius: self.near_radius / SQUEEZES[0] })
+    }
+
+    fn raise(eye: &mut Eye, by: f32) {
+        eye.floor += by;
     }
 
     fn judge(&self, survey: &mut Survey, strides: &mut [Stride<Eye>]) -> Result<()> {

@@ -6,6 +6,7 @@ use super::bodies::Bodies;
 use super::easing::{Spring, Swing};
 use super::limits::{NOT_NEGATIVE, POSITIVE, check, skin};
 use super::pose::{Pose, raised};
+use super::riding::Collider;
 use super::stride::{Rules, Stride};
 use super::survey::{Survey, Sweep};
 use crate::{Height, Miss, Result};
@@ -124,6 +125,19 @@ impl Rules for Car {
         self.wheelbase / 16.0
     }
 
+    fn collider(&self, pose: &Pose) -> Option<Collider> {
+        let frame = Pose { position: [0.0; 3], ..*pose }.frame();
+        Some(Collider {
+            centres: [0.5, 0.0, -0.5].map(|end| frame.at(self.bumper(end))),
+            radius: self.track / 2.0,
+        })
+    }
+
+    fn raise(chassis: &mut Chassis, by: f32) {
+        chassis.springs[0].target += by;
+        chassis.rests = chassis.rests.map(|rest| rest + by);
+    }
+
     fn judge(&self, survey: &mut Survey, strides: &mut [Stride<Chassis>]) -> Result<()> {
         // On a mesh, ground higher than this over a part of the car is a wall, or another storey.
         let reach = Vec3::Y * (self.wheel_radius + self.travel + self.longest_stride());
@@ -213,12 +227,16 @@ impl Car {
         to.position[1] = height;
     }
 
-    /// A sphere as wide as the car over each axle, above whatever the wheels can climb.
+    /// The centre of a sphere as wide as the car, above whatever the wheels can climb, at a share of the wheelbase.
+    fn bumper(&self, along: f32) -> [f32; 3] {
+        [0.0, self.wheel_radius + self.travel + self.track / 2.0 - self.clearance, along * self.wheelbase]
+    }
+
+    /// One over each axle.
     fn bumpers(&self, stride: &Stride<Chassis>) -> impl Iterator<Item = Sweep> + use<> {
         let (from, to, radius) = (stride.from.frame(), stride.to.frame(), self.track / 2.0);
         let sweeps = [0.5, -0.5].map(|end| {
-            let centre =
-                [0.0, self.wheel_radius + self.travel + radius - self.clearance, end * self.wheelbase];
+            let centre = self.bumper(end);
             Sweep { from: from.at(centre), to: to.at(centre), radius }
         });
         let has_moved = stride.way() != Vec2::ZERO || stride.to.yaw != stride.from.yaw;

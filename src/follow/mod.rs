@@ -35,6 +35,7 @@ mod easing;
 mod footprint;
 mod limits;
 mod pose;
+mod riding;
 mod search;
 mod steering;
 mod stride;

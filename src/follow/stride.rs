@@ -3,6 +3,7 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::pose::{Pose, Status};
+use super::riding::Collider;
 use super::survey::{Asker, Survey};
 use crate::{Hit, Miss, NoHit, Result};
 
@@ -21,6 +22,14 @@ pub(super) trait Rules {
     fn slides(&self) -> bool {
         false
     }
+
+    /// What a moving part carries and pushes. A body that does not stand on the ground has none.
+    fn collider(&self, _: &Pose) -> Option<Collider> {
+        None
+    }
+
+    /// It has been lifted by this much, together with its ground.
+    fn raise(_: &mut Self::State, _: f32) {}
 
     /// Finishes each stride's `to` and `state`, or refuses it.
     fn judge(&self, survey: &mut Survey, strides: &mut [Stride<Self::State>]) -> Result<()>;

@@ -5,7 +5,8 @@ use std::hint::select_unpredictable;
 use glam::{Vec2, Vec3};
 
 use super::limits::{ACUTE, NOT_NEGATIVE, POSITIVE, check, skin};
-use super::pose::{Status, raised};
+use super::pose::{Pose, Status, raised};
+use super::riding::Collider;
 use super::stride::{Rules, Stride};
 use super::survey::{Survey, Sweep, are_clear};
 use crate::{Contact, Result};
@@ -104,6 +105,19 @@ impl Rules for Walker {
         self.slides
     }
 
+    fn collider(&self, _: &Pose) -> Option<Collider> {
+        let lowest = self.lowest_centre();
+        let highest = lowest.max(self.height - self.radius);
+        Some(Collider {
+            centres: [lowest, lowest.midpoint(highest), highest].map(|y| Vec3::Y * y),
+            radius: self.radius,
+        })
+    }
+
+    fn raise(feet: &mut Feet, by: f32) {
+        feet.footing += by;
+    }
+
     fn judge(&self, survey: &mut Survey, strides: &mut [Stride<Feet>]) -> Result<()> {
         let (sine, cosine) = libm::sincosf(self.slope_limit);
         // The change of level that is a step, or no more than the steepest slope gives.
@@ -123,9 +137,8 @@ impl Rules for Walker {
             },
         )?;
 
-        // The lowest sphere passes over a step and along the steepest slope. A grid has nothing for the others to meet.
-        let (radius, knee) = (self.radius, self.step + self.height / 1024.0);
-        let lowest = (knee + radius).max(radius / cosine + self.height / 1024.0);
+        // A grid has nothing for the spheres over the lowest to meet.
+        let (radius, knee, lowest) = (self.radius, self.knee(), self.lowest_centre());
         let span = if survey.has_storeys { (self.height - radius - lowest).max(0.0) } else { 0.0 };
         let gaps = if span > 0.0 { libm::ceilf(span / (2.0 * radius)).min(7.0) } else { 0.0 };
         let column = |stride: &Stride<Feet>| {
@@ -158,6 +171,16 @@ impl Rules for Walker {
 }
 
 impl Walker {
+    fn knee(&self) -> f32 {
+        self.step + self.height / 1024.0
+    }
+
+    /// Of the sphere that passes over a step and along the steepest slope.
+    fn lowest_centre(&self) -> f32 {
+        (self.knee() + self.radius)
+            .max(self.radius / libm::sincosf(self.slope_limit).1 + self.height / 1024.0)
+    }
+
     #[inline]
     fn tread(&self, stride: &mut Stride<Feet>, contact: &Contact, [up, down]: [f32; 2], least_upright: f32) {
         let floor = match contact.height().get() {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::Arithmetic;
 use super::program::{Program, Sources};
-use super::shaders::Traits;
+use super::shaders::{Kind, Traits};
 use super::tests::{altered, unfenced};
 use crate::query::Search;
 use crate::wgsl::Library;
@@ -40,12 +40,12 @@ fn programs() -> Vec<(String, Program)> {
     let mut all = Vec::new();
     for program in Program::all_general() {
         let (ground, is_paged) = match program.sources {
-            Sources::Queries { is_mesh, .. } => (["-grid", "-mesh"][usize::from(is_mesh)], true),
+            Sources::Queries { kind, .. } => (["-grid", "-mesh", "-world"][kind as usize], true),
             sources => ("", sources == Sources::Refit),
         };
         all.push((ground.into(), program));
         all.extend(is_paged.then(|| (format!("{ground}-paged"), Program { pages: 2, ..program })));
-        let Sources::Queries { search, is_mesh: false, .. } = program.sources else { continue };
+        let Sources::Queries { search, kind: Kind::Grid, .. } = program.sources else { continue };
         let forms = if program.sources.walks() {
             vec![("plain", plain(false).for_walk(search))]
         } else {
@@ -132,7 +132,12 @@ fn write_every_shader() {
             write(name("ordinary-clamp"), ordinary(program, 2));
         }
     }
-    for (ground, library) in [("grid", Library::grid()), ("mesh", Library::mesh()), ("any", Library::any())] {
+    for (ground, library) in [
+        ("grid", Library::grid()),
+        ("mesh", Library::mesh()),
+        ("any", Library::any()),
+        ("world", Library::world()),
+    ] {
         for (arithmetic, library) in [("fenced", library), ("soft", library.with_soft_float())] {
             for (function, arguments) in CALLS {
                 write(

@@ -1,13 +1,16 @@
 //! Ground that stays on the GPU.
 
+use std::sync::{Arc, Mutex};
+
 use super::Gpu;
 use super::command::{Buffer, Slice};
 use super::pages::Pages;
 use super::program::{Program, Sources};
-use super::shaders::{MOTION_AT, Packed, Traits};
-use crate::base::Result;
+use super::shaders::{Kind, MOTION_AT, Mirror, Packed, Traits};
+use crate::base::{Result, lock};
 use crate::cpu::Scene;
-use crate::ground::{Edit, Ground};
+use crate::ground::Edit;
+use crate::kernel::world_tree::WorldTree;
 use crate::query::Search;
 
 #[derive(Clone)]
@@ -16,22 +19,48 @@ pub(crate) struct ResidentGround {
     /// For collisions, once frames are marked.
     last_pose: Option<Pages>,
     pub(super) traits: Traits,
-    is_mesh: bool,
+    pub kind: Kind,
     has_extras: bool,
+    /// Of a world: where its blocks lie, whether it marks frames, and the layers that are asked.
+    mirror: Option<Arc<Mutex<Mirror>>>,
+    has_frames: bool,
+    pub layers: u32,
 }
 
 impl ResidentGround {
     pub fn new(gpu: &Gpu, scene: &Scene, with_extras: bool) -> Result<Self> {
-        let packed = Packed::new(scene, with_extras);
-        let pages = packed.check_length().and_then(|()| Pages::upload(gpu, packed.parts()))?;
-        let is_mesh = matches!(scene.ground, Ground::Mesh(_));
+        let (pages, mirror) = match scene.world_tree() {
+            Some(tree) => {
+                upload_world(gpu, &tree).map(|(pages, mirror)| (pages, Some(Arc::new(mirror.into()))))?
+            }
+            None => {
+                let packed = Packed::new(scene, with_extras);
+                (packed.check_length().and_then(|()| Pages::upload(gpu, packed.parts()))?, None)
+            }
+        };
         Ok(Self {
             pages,
             last_pose: None,
             traits: Traits::of(&scene.ground),
-            is_mesh,
-            has_extras: with_extras,
+            kind: Kind::of(&scene.ground),
+            has_extras: with_extras || mirror.is_some(),
+            mirror,
+            has_frames: scene.world_tree().is_some_and(|tree| tree.contents.frame_rate.is_some()),
+            layers: u32::MAX,
         })
+    }
+
+    /// Queues the blocks of a world that have changed, or uploads all again if it has outgrown its buffers.
+    pub fn updated(self, gpu: &Gpu, scene: &Scene) -> Result<Self> {
+        let (Some(tree), Some(mirror)) = (scene.world_tree(), self.mirror.clone()) else { return Ok(self) };
+        let mut mirror = lock(&mirror);
+        let blocks = mirror.follows(&tree).then(|| mirror.plan(&tree).ok()).flatten();
+        let Some(blocks) = blocks.filter(|_| mirror.length() <= self.pages.length) else {
+            drop(self);
+            return Self::new(gpu, scene, true);
+        };
+        self.pages.patch(gpu, |write| mirror.write(&tree, &blocks, write))?;
+        Ok(Self { has_frames: tree.contents.frame_rate.is_some(), ..self })
     }
 
     pub fn with_last_pose(self, gpu: &Gpu, last: Self) -> Result<Self> {
@@ -56,17 +85,14 @@ impl ResidentGround {
         self.pages.buffers.iter().chain(last_pose).map(Buffer::whole).collect()
     }
 
-    pub fn is_mesh(&self) -> bool {
-        self.is_mesh
-    }
-
     pub fn has_extras(&self) -> bool {
         self.has_extras
     }
 
-    /// Whether both are the same upload.
+    /// Whether both are the same upload, asked in the same way.
     pub(super) fn is(&self, other: &Self) -> bool {
         self.buffers().eq(other.buffers())
+            && (self.has_frames, self.layers) == (other.has_frames, other.layers)
     }
 
     /// Queues the words that an edit has changed, or uploads all again if their layout has.
@@ -80,7 +106,8 @@ impl ResidentGround {
     }
 
     pub(super) fn program(&self, search: Search) -> Program {
-        let sources = Sources::Queries { search, is_mesh: self.is_mesh, is_moving: self.last_pose.is_some() };
+        let is_moving = self.last_pose.is_some() || (self.has_frames && search == Search::Collide);
+        let sources = Sources::Queries { search, kind: self.kind, is_moving };
         let traits = if sources.walks() { self.traits.for_walk(search) } else { self.traits };
         Program { sources, traits, pages: self.pages.buffers.len() as u32 }
     }
@@ -88,4 +115,12 @@ impl ResidentGround {
     pub(super) fn refit(&self) -> Program {
         Program { pages: self.pages.buffers.len() as u32, ..Program::plain(Sources::Refit) }
     }
+}
+
+/// With room to grow by half, so that tiles can stream through the same buffers.
+fn upload_world(gpu: &Gpu, tree: &WorldTree) -> Result<(Pages, Mirror)> {
+    let mut mirror = Mirror::new(tree, false);
+    let blocks = mirror.plan(tree)?;
+    let pages = Pages::with_room(gpu, mirror.length(), mirror.length() / 2 + (1 << 18))?;
+    pages.patch(gpu, |write| mirror.write(tree, &blocks, write)).map(|()| (pages, mirror))
 }

@@ -20,6 +20,7 @@ pub(super) struct Options {
     pub answer_words: u32,
     pub unfinished_sighting: u32,
     pub turn: u32,
+    pub layers: u32,
     pub is_flat: u32,
     pub has_step: u32,
     pub step: f32,

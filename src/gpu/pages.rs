@@ -45,18 +45,23 @@ pub(super) struct Pages {
 }
 
 impl Pages {
-    /// Uploads `parts` end to end.
-    pub fn upload<'a>(gpu: &Gpu, parts: impl Iterator<Item = &'a [u32]> + Clone) -> Result<Self> {
-        let total: usize = parts.clone().map(<[u32]>::len).sum();
-        let page_words = gpu.forced_pages.map_or(gpu.page_words(), |pages| total.div_ceil(pages as usize));
-        let pages = total.div_ceil(page_words);
-        gpu.check_pages(total, 1)?;
-
+    /// For `needed` words, and as many of `spare` as take no further buffer.
+    pub fn with_room(gpu: &Gpu, needed: usize, spare: usize) -> Result<Self> {
+        gpu.check_pages(needed, 1)?;
+        let total = (needed + spare).min(needed.next_multiple_of(gpu.page_words()));
+        let page_words = gpu.forced_pages.map_or(gpu.page_words(), |pages| needed.div_ceil(pages as usize));
+        let total = if gpu.forced_pages.is_some() { needed } else { total };
         let usage = Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST;
         let page =
             |page: usize| gpu.buffer("ground", 4 * page_words.min(total - page * page_words) as u64, usage);
-        let buffers: Vec<_> = (0..pages).map(page).collect::<Result<_>>()?;
-        let pages = Self { buffers, length: total, bindings: Arc::default() };
+        let buffers: Vec<_> = (0..total.div_ceil(page_words)).map(page).collect::<Result<_>>()?;
+        Ok(Self { buffers, length: total, bindings: Arc::default() })
+    }
+
+    /// Uploads `parts` end to end.
+    pub fn upload<'a>(gpu: &Gpu, parts: impl Iterator<Item = &'a [u32]> + Clone) -> Result<Self> {
+        let total: usize = parts.clone().map(<[u32]>::len).sum();
+        let pages = Self::with_room(gpu, total, 0)?;
         let (mut at, mut sent) = (0, 0);
         for piece in parts.flat_map(|part| part.chunks(UPLOAD_WORDS)) {
             gpu.guarded(|| {

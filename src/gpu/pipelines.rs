@@ -81,7 +81,8 @@ impl Gpu {
             Sources::Operations => true,
             // Any pass may need it.
             Sources::Copy => !CAN_BLOCK,
-            _ => !CAN_BLOCK && opening == Opening::Warm,
+            // A world's are the longest, and are tested beside their first use.
+            sources => !CAN_BLOCK && opening == Opening::Warm && !sources.is_of_worlds(),
         };
         for program in Program::all_general().filter(is_due) {
             self.prove(program).await?;
@@ -168,7 +169,7 @@ impl Gpu {
         Ok(self.pipelines.get(program).expect("a program's self-test runs that program"))
     }
 
-    /// For ground that takes several buffers, in a browser. Answers wait for the verdict, though a pass cannot.
+    /// For a world, or ground that takes several buffers, in a browser. Answers wait for the verdict, though a pass cannot.
     fn prove_meanwhile(&self, program: Program) -> Result<Handle> {
         let trial = self.trial(program);
         let pipeline = self.pipelines.keep(program, trial.pipeline(program)?);

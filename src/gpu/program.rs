@@ -1,8 +1,8 @@
 //! Joins the library and an entry point into the text of a shader.
 
 use super::paging;
-use super::shaders::Traits;
 use super::shaders::text::{self, Grounds};
+use super::shaders::{Kind, Traits};
 use crate::query::{Job, Search};
 
 /// The part of the shader library that adds and multiplies.
@@ -27,7 +27,7 @@ pub(super) struct Program {
 pub(super) enum Sources {
     Queries {
         search: Search,
-        is_mesh: bool,
+        kind: Kind,
         /// Whether the ground has a last pose, which carries particles.
         is_moving: bool,
     },
@@ -39,9 +39,13 @@ pub(super) enum Sources {
 }
 
 impl Sources {
+    pub fn is_of_worlds(self) -> bool {
+        matches!(self, Self::Queries { kind: Kind::World, .. })
+    }
+
     /// Whether it walks down a tree, and so may be slow or be left unfinished.
     pub fn walks(self) -> bool {
-        matches!(self, Self::Queries { search, is_mesh, .. } if is_mesh || !matches!(search, Search::Heights | Search::Contacts))
+        matches!(self, Self::Queries { search, kind, .. } if kind != Kind::Grid || !matches!(search, Search::Heights | Search::Contacts))
     }
 }
 
@@ -60,7 +64,7 @@ impl Program {
     pub fn all_general() -> impl Iterator<Item = Self> {
         let searches = Search::ALL.map(|search| (search, false)).into_iter().chain([(Search::Collide, true)]);
         let queries = searches.flat_map(|(search, is_moving)| {
-            [false, true].map(|is_mesh| Sources::Queries { search, is_mesh, is_moving })
+            Kind::ALL.map(|kind| Sources::Queries { search, kind, is_moving })
         });
         let others = [Sources::Operations, Sources::Copy, Sources::Refit];
         others
@@ -125,12 +129,12 @@ impl Program {
 
     fn text(self) -> String {
         match self.sources {
-            Sources::Queries { is_mesh, search, is_moving } => {
-                let grounds = Grounds::only(is_mesh);
+            Sources::Queries { kind, search, is_moving } => {
+                let grounds = Grounds::Only(kind);
                 let batch = if self.sources.walks() { entry!("in_rounds") } else { entry!("at_once") };
                 let particles =
                     (search == Search::Collide).then(|| grounds.particles() + entry!("particles"));
-                let pages = paging::for_reading(self.pages, is_moving);
+                let pages = paging::for_reading(self.pages, is_moving && kind != Kind::World);
                 [
                     &grounds.queries(self.traits),
                     entry!("queries"),
@@ -143,7 +147,9 @@ impl Program {
             Sources::Operations => entry!("operations").into(),
             Sources::Refine(_) => [text::SUBDIVISION, entry!("refine")].concat(),
             Sources::Refit => {
-                Grounds::Meshes.queries(self.traits) + entry!("refit") + &paging::for_writing(self.pages)
+                Grounds::Only(Kind::Mesh).queries(self.traits)
+                    + entry!("refit")
+                    + &paging::for_writing(self.pages)
             }
             Sources::Copy => entry!("copy").into(),
         }

@@ -24,11 +24,11 @@ impl Task {
     pub fn new(gpu: &Gpu, ground: ResidentGround, question: Question) -> Self {
         let program = ground.program(question.search());
         Self {
+            options: Options { layers: ground.layers, ..Options::of(question) },
             ground,
             question,
             program,
             rounds: Rounds::new(gpu, program.sources),
-            options: Options::of(question),
         }
     }
 

@@ -76,6 +76,14 @@ impl Anchor {
         self.scale[1] < 0.0
     }
 
+    pub(crate) fn is_geographic(self) -> bool {
+        self.scale[1].abs() != 1.0
+    }
+
+    pub(crate) fn moved_to(self, position: [f64; 2]) -> Self {
+        Self { position, ..self }
+    }
+
     pub(crate) fn checked(self) -> Result<Self> {
         if self.position.iter().chain(&self.scale).all(|value| value.is_finite()) {
             return Ok(self);

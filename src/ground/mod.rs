@@ -1,4 +1,4 @@
-//! Validated data: grids, meshes and cages, and the conventions that engines have for them.
+//! Validated data: grids, meshes, worlds and cages, and the conventions that engines have for them.
 
 mod anchor;
 mod axes;
@@ -8,18 +8,20 @@ mod grid;
 mod mesh;
 mod parry;
 mod placed;
+pub(crate) mod world;
 
 pub use anchor::Anchor;
 pub use axes::Axes;
 pub use engine::Engine;
 pub use grid::demo::landscape;
-pub(crate) use grid::{Axis, CellFlags, Coding, Parity, ROUNDER};
+pub(crate) use grid::{Axis, CellFlags, Coding, PageTable, Parity, ROUNDER, page};
 pub use grid::{Diagonal, Diagonals, Edit, Heightfield, cell_height};
 pub use mesh::TriMesh;
 pub use parry::ParryLayout;
 pub(crate) use placed::Placed;
+pub use world::World;
 
-/// A grid or a mesh. Both answer every query.
+/// A grid, a mesh or a world. All answer every query.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 #[allow(clippy::large_enum_variant, reason = "there is one for each terrain, and queries read it in place")]
@@ -28,6 +30,8 @@ pub enum Ground {
     Grid(Heightfield),
     /// Any triangles.
     Mesh(TriMesh),
+    /// Grids and meshes, each placed any number of times.
+    World(World),
 }
 
 impl Ground {
@@ -36,6 +40,7 @@ impl Ground {
         match self {
             Self::Grid(field) => field.anchor(),
             Self::Mesh(mesh) => mesh.anchor(),
+            Self::World(world) => world.anchor(),
         }
     }
 
@@ -45,6 +50,7 @@ impl Ground {
         match self {
             Self::Grid(field) => field.to_local(map),
             Self::Mesh(mesh) => mesh.to_local(map),
+            Self::World(world) => world.to_local(map),
         }
     }
 
@@ -53,13 +59,15 @@ impl Ground {
         match self {
             Self::Grid(field) => field.bounds(),
             Self::Mesh(mesh) => mesh.bounds(),
+            Self::World(world) => world.bounds(),
         }
     }
 
     /// The corners of the triangle that an answer names, or `None` if there is no such triangle.
     ///
     /// A mesh's are numbered as in [`TriMesh::triangles`]. A grid's are numbered two to a cell, row by row. That is the
-    /// order of [`Heightfield::triangles`], except that a hole keeps its number.
+    /// order of [`Heightfield::triangles`], except that a hole keeps its number. For a world's, see
+    /// [`World::identify`].
     pub fn triangle(&self, index: u32) -> Option<[[f32; 3]; 3]> {
         match self {
             Self::Grid(field) => {
@@ -70,6 +78,7 @@ impl Ground {
                 (!half.is_hole).then(|| half.corners.map(|corner| field.vertex(corner)))
             }
             Self::Mesh(mesh) => ((index as usize) < mesh.triangles().len()).then(|| mesh.corners(index)),
+            Self::World(world) => world.triangle(index),
         }
     }
 }
@@ -83,5 +92,11 @@ impl From<Heightfield> for Ground {
 impl From<TriMesh> for Ground {
     fn from(mesh: TriMesh) -> Self {
         Self::Mesh(mesh)
+    }
+}
+
+impl From<World> for Ground {
+    fn from(world: World) -> Self {
+        Self::World(world)
     }
 }

@@ -48,6 +48,10 @@ impl Map for Ground {
                     .zip(coordinates)
                     .for_each(|(local, &coordinate)| *local = field.along(axis / 2, coordinate));
             }
+            Self::World(world) if axis != 1 => {
+                let pairs = local.iter_mut().zip(coordinates);
+                pairs.for_each(|(local, &coordinate)| *local = world.along(axis / 2, coordinate));
+            }
             _ => self.placed().to_local(axis, coordinates, local),
         }
     }

@@ -70,8 +70,8 @@ pub(crate) struct Branch {
     /// The children's boxes: for x, y and z, their low and high ends.
     pub ends: [[Row; 2]; 3],
     pub children: [Child; FAN],
-    pub(super) count: u32,
-    parent: u32,
+    pub count: u32,
+    pub parent: u32,
     /// Counted from 1, or 0 for none.
     pub(super) slab: u32,
     /// The least and the greatest number of any vertex under it, once a few have moved.
@@ -108,6 +108,24 @@ impl Branch {
     #[inline]
     pub(super) fn boxes(&self) -> impl Iterator<Item = (Child, Bounds)> {
         (0..(self.count as usize).min(FAN)).map(|child| (self.children[child], self.bounds(child)))
+    }
+
+    pub(super) fn place_of(&self, child: Child) -> usize {
+        self.children.iter().position(|own| own.0 == child.0).expect("a child is in its parent")
+    }
+
+    /// The children whose boxes touch the one between two corners.
+    #[inline]
+    pub fn touching(&self, [low, high]: [[f32; 3]; 2]) -> impl Iterator<Item = Child> {
+        let touches = |child: usize| {
+            (0..3).fold(true, |all, k| {
+                all & (self.ends[k][0][child] <= high[k]) & (low[k] <= self.ends[k][1][child])
+            })
+        };
+        let bits = (0..FAN).fold(0, |bits, child| bits | u32::from(touches(child)) << child);
+        (0..self.count as usize)
+            .filter(move |child| bits >> child & 1 != 0)
+            .map(|child| self.children[child % FAN])
     }
 
     #[inline]

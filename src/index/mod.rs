@@ -14,12 +14,14 @@ mod rings;
 mod skyline;
 mod slabs;
 mod split;
+mod world;
 
 pub(crate) use bins::{BORROWS, Bins, CROWDED, DEPTHS, Entry, MOST_ENTRIES, STEPS};
 pub(crate) use bvh::{Branch, Bvh, Child, Triangle};
 pub(crate) use mesh::MeshIndex;
 pub(crate) use pyramid::Pyramid;
 pub(crate) use skyline::Skyline;
+pub(crate) use world::{IndexedForm, Occupancy, PAGE_TIERS, PagePyramid, WorldIndex};
 
 /// The most children in a node, and triangles in a leaf.
 pub(crate) const FAN: usize = 8;

@@ -84,7 +84,7 @@ pub(crate) fn ground_motion<T: Tree>(now: &T, last: &T, found: Found, point: Vec
         return Vector([0.0; 3]);
     }
     let corners = now.corners(found);
-    let before = earlier_pose(&last.triangles(found.leaf, found.slot), corners);
+    let before = earlier_pose(&last.triangles(found.leaf, found.slot as usize), corners);
     let (weights, moves) = (nearest_weights(before, point), each_axis!(k => corners[k] - before[k]).0);
     each_axis!(axis => weighted(weights, moves.map(|moved| moved.0[axis])))
 }
@@ -202,6 +202,7 @@ struct Swept<'a, T> {
 
 impl<T: Tree> Tree for Swept<'_, T> {
     const TURNING: f32 = T::TURNING;
+    const IS_NESTED: bool = T::IS_NESTED;
 
     inline! {
         fn isa(&self) -> Isa { self.now.isa() }

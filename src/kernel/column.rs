@@ -42,13 +42,22 @@ pub(crate) fn is_pierced<L: Lanes>(
 pub(crate) struct Column {
     point: [f32; 2],
     level: f32,
-    bracket: Bracket,
+    pub bracket: Bracket,
 }
 
 impl Column {
     #[inline(always)]
     pub fn new([x, y, z]: [f32; 3]) -> Self {
         Self { point: [flush(x), flush(z)], level: y, bracket: Bracket::OPEN }
+    }
+
+    /// Its key is its height.
+    #[inline(always)]
+    pub fn offer(&mut self, found: Found) {
+        match found.key <= self.level {
+            true => self.bracket.floor.take(Found { key: 0.0 - found.key, ..found }),
+            false => self.bracket.roof.take(found),
+        };
     }
 
     #[inline]
@@ -76,11 +85,7 @@ impl Search for Column {
         let point = [L::splat(self.point[0]), L::splat(self.point[1])];
         let Some((is_covered, heights)) = height_at(triangles.corners, point) else { return };
         for lane in lanes_of::<L>(is_covered & triangles.is_solid) {
-            let found = triangles.found(lane, heights);
-            match found.key <= self.level {
-                true => self.bracket.floor.take(Found { key: 0.0 - found.key, ..found }),
-                false => self.bracket.roof.take(found),
-            };
+            self.offer(triangles.found(lane, heights));
         }
     }
 

@@ -7,7 +7,7 @@
 use super::arithmetic::{divide, flush, half_to_the, root};
 use super::bearing::{skin, zone};
 use super::collide::{is_in_range, is_near_water};
-use super::grid::{self, Cell, Facet, Grid, Place};
+use super::grid::{self, Cell, Facet, Grid, Place, Storage};
 use super::grid_tree::triangle_index;
 use super::lanes::{Lanes, Mask};
 use super::leg::GRAZE;
@@ -82,7 +82,7 @@ struct Patch<L: Lanes> {
 
 #[inline(always)]
 pub(crate) fn glide<L: Lanes>(
-    grid: Grid,
+    grid: Grid<impl Storage>,
     last: Option<Grid>,
     glider: Glider<L>,
     rule: Collision,
@@ -192,7 +192,7 @@ pub(crate) fn glide<L: Lanes>(
 impl<L: Lanes> Patch<L> {
     /// The triangle of a cell that lies under `previous + offset`.
     #[inline(always)]
-    fn new(grid: Grid, [i, j]: [L; 2], previous: Vector<L>, offset: Vector<L>) -> Self {
+    fn new(grid: Grid<impl Storage>, [i, j]: [L; 2], previous: Vector<L>, offset: Vector<L>) -> Self {
         let (zero, one, [along_x, along_z]) = (L::splat(0.0), L::splat(1.0), &grid.field.axes);
         let (x0, x1) = (grid::grid_line(along_x, i), grid::grid_line(along_x, i + one));
         let (z0, z1) = (grid::grid_line(along_z, j), grid::grid_line(along_z, j + one));

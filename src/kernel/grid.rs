@@ -2,8 +2,9 @@
 
 use super::arithmetic::flush;
 use super::lanes::{Ints, Lanes, Mask, Records, Squares, prefetch};
+use super::pages::Paged;
 use super::triangle::interpolate;
-use crate::ground::{Axis, CellFlags, Coding, Heightfield, ROUNDER};
+use crate::ground::{Axis, CellFlags, Coding, Heightfield, PageTable, ROUNDER};
 use crate::query::Miss;
 
 /// How far rounding can move a point across its cell's diagonal: 8 steps of 2⁻²⁴.
@@ -12,7 +13,7 @@ const DIAGONAL_SLACK: f32 = 1.0 / (1 << 21) as f32;
 /// A heightfield as the kernels read it. Callers make its flags constants, so that each kind of field
 /// gets a loop without the work of the others.
 #[derive(Clone, Copy)]
-pub(crate) struct Grid<'a> {
+pub(crate) struct Grid<'a, S = Dense> {
     pub field: &'a Heightfield,
     /// Whether any cell may be anti.
     pub mixed: bool,
@@ -20,14 +21,48 @@ pub(crate) struct Grid<'a> {
     pub holed: bool,
     /// What the samples stand for, if they are 16-bit.
     pub coding: Option<Coding>,
+    pub storage: S,
 }
 
 impl<'a> Grid<'a> {
     #[inline(always)]
     pub fn of(field: &'a Heightfield) -> Self {
         let (mixed, holed) = field.is_mixed_and_holed();
-        Self { field, mixed, holed, coding: field.samples.coding }
+        Self { field, mixed, holed, coding: field.samples.coding, storage: Dense }
     }
+}
+
+impl<'a> Grid<'a, InPages> {
+    #[inline(always)]
+    pub fn paged(field: &'a Heightfield) -> Self {
+        Self { field, mixed: true, holed: true, coding: None, storage: InPages }
+    }
+}
+
+impl<'a, S: Storage> Grid<'a, S> {
+    #[inline(always)]
+    pub fn pages(self) -> Option<&'a PageTable> {
+        S::IS_PAGED.then(|| self.field.pages.as_ref().expect("a lattice is paged"))
+    }
+}
+
+/// How the samples lie: row by row, or as those of a world's lattice do.
+pub(crate) trait Storage: Copy {
+    const IS_PAGED: bool;
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Dense;
+
+#[derive(Clone, Copy)]
+pub(crate) struct InPages;
+
+impl Storage for Dense {
+    const IS_PAGED: bool = false;
+}
+
+impl Storage for InPages {
+    const IS_PAGED: bool = true;
 }
 
 /// Where a point lies: the column and row of its cell, and the fractions across that cell.
@@ -46,7 +81,7 @@ pub(crate) struct Cell<L: Lanes> {
     pub h01: L,
     pub h11: L,
     pub is_anti: L::Mask,
-    flags: L::Int,
+    pub flags: L::Int,
 }
 
 /// A place and the triangle that answers for it.
@@ -59,7 +94,7 @@ pub(crate) struct Facet<L: Lanes> {
 }
 
 #[inline(always)]
-pub(crate) fn is_inside<L: Lanes>(grid: Grid, [x, z]: [L; 2]) -> L::Mask {
+pub(crate) fn is_inside<L: Lanes>(grid: Grid<impl Storage>, [x, z]: [L; 2]) -> L::Mask {
     let [along_x, along_z] = &grid.field.axes;
     is_on_axis(along_x, x) & is_on_axis(along_z, z)
 }
@@ -71,7 +106,7 @@ fn is_on_axis<L: Lanes>(axis: &Axis, at: L) -> L::Mask {
 
 /// A point that is not `inside` is put at the origin.
 #[inline(always)]
-pub(crate) fn locate<L: Lanes>(grid: Grid, [x, z]: [L; 2], inside: L::Mask) -> Place<L> {
+pub(crate) fn locate<L: Lanes>(grid: Grid<impl Storage>, [x, z]: [L; 2], inside: L::Mask) -> Place<L> {
     let [along_x, along_z] = &grid.field.axes;
     let (i, u) = locate_on_axis(along_x, L::select(inside, x, L::splat(along_x.origin)));
     let (j, v) = locate_on_axis(along_z, L::select(inside, z, L::splat(along_z.origin)));
@@ -104,11 +139,14 @@ pub(crate) fn cell_on_axis(axis: &Axis, at: f32) -> u32 {
 
 #[inline(always)]
 pub(crate) fn grid_line<L: Lanes>(axis: &Axis, index: L) -> L {
-    L::splat(axis.origin) + index * L::splat(axis.spacing)
+    L::splat(axis.zero) + (index + L::splat(axis.first)) * L::splat(axis.spacing)
 }
 
 #[inline(always)]
-fn sample_index<L: Lanes>(grid: Grid, column: L, row: L) -> L::Int {
+fn sample_index<L: Lanes>(grid: Grid<impl Storage>, column: L, row: L) -> L::Int {
+    if let Some(table) = grid.pages() {
+        return Paged::new(table, column, row).sample_index();
+    }
     integer(row) * L::Int::splat(grid.field.axes[0].cells + 1) + integer(column)
 }
 
@@ -125,7 +163,10 @@ pub(crate) fn whole<L: Lanes>(value: L::Int) -> L {
 }
 
 #[inline(always)]
-pub(crate) fn address<'a, L: Lanes>(grid: Grid<'a>, place: Place<L>) -> Squares<'a, L> {
+pub(crate) fn address<'a, L: Lanes>(grid: Grid<'a, impl Storage>, place: Place<L>) -> Squares<'a, L> {
+    if let Some(table) = grid.pages() {
+        return Paged::new(table, place.i, place.j).address(grid.field);
+    }
     Squares::new(
         &grid.field.samples.words,
         grid.coding.is_some(),
@@ -148,7 +189,7 @@ pub(crate) fn prefetch_cell(field: &Heightfield, [x, z]: [f32; 2]) -> [u32; 2] {
 }
 
 #[inline(always)]
-pub(crate) fn sample<L: Lanes>(grid: Grid, column: L, row: L) -> L {
+pub(crate) fn sample<L: Lanes>(grid: Grid<impl Storage>, column: L, row: L) -> L {
     let (words, index, int) = (
         bytemuck::must_cast_slice(&grid.field.samples.words),
         sample_index(grid, column, row),
@@ -164,7 +205,7 @@ pub(crate) fn sample<L: Lanes>(grid: Grid, column: L, row: L) -> L {
 }
 
 #[inline(always)]
-fn decode<L: Lanes>(grid: Grid, stored: L::Int) -> L {
+fn decode<L: Lanes>(grid: Grid<impl Storage>, stored: L::Int) -> L {
     let Some(Coding { scale, offset, missing }) = grid.coding else { return L::from_bits(stored) };
     let value = whole::<L>(stored);
     L::select(
@@ -176,7 +217,7 @@ fn decode<L: Lanes>(grid: Grid, stored: L::Int) -> L {
 
 /// The samples at corners 00, 10, 01 and 11 of a cell.
 #[inline(always)]
-pub(crate) fn heights_of<L: Lanes>(grid: Grid, [i, j]: [L; 2]) -> [L; 4] {
+pub(crate) fn heights_of<L: Lanes>(grid: Grid<impl Storage>, [i, j]: [L; 2]) -> [L; 4] {
     let [a, b, c, d] = address(grid, Place { i, j, u: i, v: j }).load();
     [decode(grid, a), decode(grid, b), decode(grid, c), decode(grid, d)]
 }
@@ -184,11 +225,16 @@ pub(crate) fn heights_of<L: Lanes>(grid: Grid, [i, j]: [L; 2]) -> [L; 4] {
 /// Four rows of four samples. A cell's corners are the middle four.
 pub(crate) type Block<L> = [[L; 4]; 4];
 
-/// The samples around each cell, unless one is at the rim.
+/// The samples around each cell, unless one is at the rim or they lie in pages.
 #[inline(always)]
-pub(crate) fn block_around<L: Lanes>(grid: Grid, Place { i, j, .. }: Place<L>) -> Option<Block<L>> {
+pub(crate) fn block_around<L: Lanes>(
+    grid: Grid<impl Storage>,
+    Place { i, j, .. }: Place<L>,
+) -> Option<Block<L>> {
     let (one, mut block, [x, z]) = (L::splat(1.0), [[i; 4]; 4], &grid.field.axes);
-    if (i.min(j).lt(one) | L::splat(x.cells as f32).le(i + one) | L::splat(z.cells as f32).le(j + one)).any()
+    if grid.pages().is_some()
+        || (i.min(j).lt(one) | L::splat(x.cells as f32).le(i + one) | L::splat(z.cells as f32).le(j + one))
+            .any()
     {
         return None;
     }
@@ -215,14 +261,25 @@ pub(crate) fn block_around<L: Lanes>(grid: Grid, Place { i, j, .. }: Place<L>) -
 }
 
 #[inline(always)]
-pub(crate) fn load_cell<L: Lanes>(grid: Grid, place: Place<L>, address: &Squares<L>) -> Cell<L> {
+pub(crate) fn load_cell<L: Lanes>(
+    grid: Grid<impl Storage>,
+    place: Place<L>,
+    address: &Squares<L>,
+) -> Cell<L> {
     let [a, b, c, d] = address.load();
     cell_of(grid, place, [decode(grid, a), decode(grid, b), decode(grid, c), decode(grid, d)])
 }
 
 #[inline(always)]
-pub(crate) fn cell_of<L: Lanes>(grid: Grid, place: Place<L>, [h00, h10, h01, h11]: [L; 4]) -> Cell<L> {
+pub(crate) fn cell_of<L: Lanes>(
+    grid: Grid<impl Storage>,
+    place: Place<L>,
+    [h00, h10, h01, h11]: [L; 4],
+) -> Cell<L> {
     let (field, int) = (grid.field, L::Int::splat);
+    if let Some(table) = grid.pages() {
+        return Paged::new(table, place.i, place.j).cell(field, [h00, h10, h01, h11]);
+    }
     let (i, j) = (integer(place.i), integer(place.j));
 
     let mut flags = int(0);
@@ -243,7 +300,12 @@ pub(crate) fn diagonal_at<L: Lanes>(cell: Cell<L>, u: L) -> L {
 }
 
 #[inline(always)]
-pub(crate) fn facet_of<L: Lanes>(grid: Grid, place: Place<L>, cell: Cell<L>, is_first: L::Mask) -> Facet<L> {
+pub(crate) fn facet_of<L: Lanes>(
+    grid: Grid<impl Storage>,
+    place: Place<L>,
+    cell: Cell<L>,
+    is_first: L::Mask,
+) -> Facet<L> {
     let mut facet = Facet { place, cell, is_first, is_hole: L::Mask::splat(false) };
     if grid.holed {
         let [a, b, c] = corners(facet, [cell.h00, cell.h10, cell.h01, cell.h11]);
@@ -275,7 +337,7 @@ pub(crate) fn weights<L: Lanes>(facet: Facet<L>) -> [L; 3] {
 }
 
 #[inline(always)]
-pub(crate) fn find_facet<L: Lanes>(grid: Grid, place: Place<L>, cell: Cell<L>) -> Facet<L> {
+pub(crate) fn find_facet<L: Lanes>(grid: Grid<impl Storage>, place: Place<L>, cell: Cell<L>) -> Facet<L> {
     let diagonal = diagonal_at(cell, place.u);
     let facet = facet_of(grid, place, cell, place.v.le(diagonal));
     if !grid.holed {
@@ -288,14 +350,14 @@ pub(crate) fn find_facet<L: Lanes>(grid: Grid, place: Place<L>, cell: Cell<L>) -
 
 /// All the steps from a point to its triangle.
 #[inline(always)]
-pub(crate) fn facet_at<L: Lanes>(grid: Grid, point: [L; 2], inside: L::Mask) -> Facet<L> {
+pub(crate) fn facet_at<L: Lanes>(grid: Grid<impl Storage>, point: [L; 2], inside: L::Mask) -> Facet<L> {
     let place = locate(grid, point, inside);
     find_facet(grid, place, load_cell(grid, place, &address(grid, place)))
 }
 
 /// An edge between a hole and ground is ground: takes the first solid triangle that also touches the place.
 #[inline(always)]
-fn ground_beside_hole<L: Lanes>(grid: Grid, hole: Facet<L>) -> Facet<L> {
+fn ground_beside_hole<L: Lanes>(grid: Grid<impl Storage>, hole: Facet<L>) -> Facet<L> {
     let (own, mut found) = (hole.place, hole);
     for neighbour in 0..4 {
         let (i, u, x_touches) = step_over_line(&grid.field.axes[0], own.i, own.u, neighbour & 1 != 0);

@@ -1,7 +1,7 @@
 //! Face and smooth normals of a heightfield.
 
 use super::arithmetic::{divide, flush};
-use super::grid::{self, Block, Cell, Facet, Grid, Place, corners, grid_line, weights};
+use super::grid::{self, Block, Cell, Facet, Grid, Place, Storage, corners, grid_line, weights};
 use super::lanes::{Lanes, Mask};
 use super::triangle::interpolate;
 use super::vector::{Vector, each_axis};
@@ -9,7 +9,7 @@ use crate::ground::Axis;
 use crate::query::Normals;
 
 #[inline(always)]
-pub(crate) fn normal<L: Lanes>(grid: Grid, facet: Facet<L>, kind: Normals) -> [L; 3] {
+pub(crate) fn normal<L: Lanes>(grid: Grid<impl Storage>, facet: Facet<L>, kind: Normals) -> [L; 3] {
     let around = if kind == Normals::Smooth { grid::block_around(grid, facet.place) } else { None };
     normal_in_block(grid, facet, kind, around)
 }
@@ -17,7 +17,7 @@ pub(crate) fn normal<L: Lanes>(grid: Grid, facet: Facet<L>, kind: Normals) -> [L
 /// For a caller that has the samples around the cell.
 #[inline(always)]
 pub(crate) fn normal_in_block<L: Lanes>(
-    grid: Grid,
+    grid: Grid<impl Storage>,
     facet: Facet<L>,
     kind: Normals,
     around: Option<Block<L>>,
@@ -36,7 +36,7 @@ pub(crate) fn normal_in_block<L: Lanes>(
 
 /// The rise over the run of the triangle's two edges along X and Z.
 #[inline(always)]
-fn face_slope<L: Lanes>(grid: Grid, facet: Facet<L>) -> [L; 2] {
+fn face_slope<L: Lanes>(grid: Grid<impl Storage>, facet: Facet<L>) -> [L; 2] {
     let Cell { h00, h10, h01, h11, is_anti, .. } = facet.cell;
     let ([along_x, along_z], place, one) = (&grid.field.axes, facet.place, L::splat(1.0));
     let rise_x = L::select(facet.is_first, h10 - h00, h11 - h01);
@@ -48,7 +48,7 @@ fn face_slope<L: Lanes>(grid: Grid, facet: Facet<L>) -> [L; 2] {
 }
 
 #[inline(always)]
-fn smooth_slope<L: Lanes>(grid: Grid, facet: Facet<L>, face: [L; 2]) -> [L; 2] {
+fn smooth_slope<L: Lanes>(grid: Grid<impl Storage>, facet: Facet<L>, face: [L; 2]) -> [L; 2] {
     let (i, j, one, cell) = (facet.place.i, facet.place.j, L::splat(1.0), facet.cell);
     let columns = corners(facet, [i, i + one, i, i + one]);
     let rows = corners(facet, [j, j, j + one, j + one]);
@@ -66,7 +66,11 @@ fn smooth_slope<L: Lanes>(grid: Grid, facet: Facet<L>, face: [L; 2]) -> [L; 2] {
 
 /// The same from a block of samples, if none that it needs is missing. The shaders have no use for this.
 #[inline(always)]
-fn inland_slope<L: Lanes>(grid: Grid, facet: Facet<L>, around: Option<Block<L>>) -> Option<[L; 2]> {
+fn inland_slope<L: Lanes>(
+    grid: Grid<impl Storage>,
+    facet: Facet<L>,
+    around: Option<Block<L>>,
+) -> Option<[L; 2]> {
     let ([along_x, along_z], Place { i, j, .. }, [before, near, far, beyond]) =
         (&grid.field.axes, facet.place, around?);
     let rises = [
@@ -100,7 +104,7 @@ fn runs<L: Lanes>(axis: &Axis, cell: L) -> [L; 2] {
 /// The slope between a sample's two neighbours along one axis. The sample stands in for one that is missing, and
 /// the face's own slope for both.
 #[inline(always)]
-fn vertex_slope<L: Lanes>(grid: Grid, sample: [L; 2], height: L, axis: usize, face: L) -> L {
+fn vertex_slope<L: Lanes>(grid: Grid<impl Storage>, sample: [L; 2], height: L, axis: usize, face: L) -> L {
     let (start, start_height) = neighbour(grid, sample, height, axis, -1.0);
     let (end, end_height) = neighbour(grid, sample, height, axis, 1.0);
     L::select(start.eq(end), face, divide(end_height - start_height, end - start))
@@ -108,7 +112,13 @@ fn vertex_slope<L: Lanes>(grid: Grid, sample: [L; 2], height: L, axis: usize, fa
 
 /// The coordinate and height of the next sample along an axis, or of this one if there is none.
 #[inline(always)]
-fn neighbour<L: Lanes>(grid: Grid, sample: [L; 2], height: L, axis: usize, step: f32) -> (L, L) {
+fn neighbour<L: Lanes>(
+    grid: Grid<impl Storage>,
+    sample: [L; 2],
+    height: L,
+    axis: usize,
+    step: f32,
+) -> (L, L) {
     let along = &grid.field.axes[axis];
     let mut next = sample;
     next[axis] = (sample[axis] + L::splat(step)).max(L::splat(0.0)).min(L::splat(along.cells as f32));

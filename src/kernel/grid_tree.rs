@@ -2,16 +2,17 @@
 
 use std::sync::OnceLock;
 
-use super::grid::{self, Facet, Grid, Place};
+use super::grid::{self, Facet, Grid, Place, Storage};
 use super::grid_normal;
 use super::lanes::{Ints, Isa, Kernel, Lanes, prefetch};
+use super::pages::Paged;
 use super::search::{Boxes, Bracket, Found, Node, Search, Tree, Triangles, walk};
 use super::vector::{Vector, each_axis};
 use crate::index::{FAN, Pyramid, Row};
 use crate::query::{Miss, Normals};
 
 /// For each way to split a node, the column and the row of each child.
-const CHILDREN: [[Row; 2]; 4] = [
+pub(super) const CHILDREN: [[Row; 2]; 4] = [
     [[0.0; 8], [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]],
     [[0.0, 1.0, 0.0, 1.0, 0.0, 1.0, 0.0, 1.0], [0.0, 0.0, 1.0, 1.0, 2.0, 2.0, 3.0, 3.0]],
     [[0.0, 1.0, 2.0, 3.0, 0.0, 1.0, 2.0, 3.0], [0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0]],
@@ -19,7 +20,7 @@ const CHILDREN: [[Row; 2]; 4] = [
 ];
 
 /// For each slot of a leaf: its cell's column and row, and which half of that it is.
-const SLOTS: [Row; 3] = [
+pub(super) const SLOTS: [Row; 3] = [
     [0.0, 0.0, 1.0, 1.0, 0.0, 0.0, 1.0, 1.0],
     [0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0],
     [0.0, 1.0, 0.0, 1.0, 0.0, 1.0, 0.0, 1.0],
@@ -172,14 +173,19 @@ impl Tree for GridTree<'_> {
 
     #[inline]
     fn surface(&self, _: Found, point: [f32; 2], kind: Normals) -> [[f32; 3]; 2] {
-        let facet = grid::facet_at(self.grid, point, true);
-        [wound(facet, grid::weights(facet)), grid_normal::normal(self.grid, facet, kind)]
+        surface_at(self.grid, point, kind)
     }
 }
 
 #[inline(always)]
+pub(super) fn surface_at(grid: Grid<impl Storage>, point: [f32; 2], kind: Normals) -> [[f32; 3]; 2] {
+    let facet = grid::facet_at(grid, point, true);
+    [wound(facet, grid::weights(facet)), grid_normal::normal(grid, facet, kind)]
+}
+
+#[inline(always)]
 fn found_in([i, j]: [u32; 2], key: f32, triangle: u32) -> Found {
-    Found { key, triangle, leaf: [i / 2, j / 2], slot: (4 * (j % 2) + 2 * (i % 2) + triangle % 2) as usize }
+    Found { key, triangle, rank: 0, leaf: [i / 2, j / 2], slot: 4 * (j % 2) + 2 * (i % 2) + triangle % 2 }
 }
 
 /// Some triangles of the 2 × 2 cells from a corner on.
@@ -193,7 +199,7 @@ fn block_from<L: Lanes>(grid: Grid, corner: [u32; 2], first: usize) -> Triangles
     }
     let facet = half_of(grid, cell, L::load(&SLOTS[2][first..]).eq(zero));
     let (corners, indices) = (emitted(grid, facet), triangle_index(grid, facet));
-    Triangles { corners, indices, is_solid: !facet.is_hole, leaf: [0; 2], first }
+    Triangles { corners, indices, ranks: L::Int::splat(0), is_solid: !facet.is_hole, leaf: [0; 2], first }
 }
 
 struct Visit<'a, S> {
@@ -222,9 +228,18 @@ pub(crate) fn half_of<L: Lanes>(grid: Grid, [i, j]: [L; 2], is_first: L::Mask) -
 /// A triangle's corners, as the field emits them.
 #[inline(always)]
 pub(crate) fn emitted<L: Lanes>(grid: Grid, facet: Facet<L>) -> [Vector<L>; 3] {
-    let ([along_x, along_z], Facet { place, cell, .. }, one) = (&grid.field.axes, facet, L::splat(1.0));
+    let ([along_x, along_z], place, one) = (&grid.field.axes, facet.place, L::splat(1.0));
     let (x0, x1) = (grid::grid_line(along_x, place.i), grid::grid_line(along_x, place.i + one));
     let (z0, z1) = (grid::grid_line(along_z, place.j), grid::grid_line(along_z, place.j + one));
+    corners_between(facet, [x0, x1], [z0, z1])
+}
+
+#[inline(always)]
+pub(super) fn corners_between<L: Lanes>(
+    facet @ Facet { cell, .. }: Facet<L>,
+    [x0, x1]: [L; 2],
+    [z0, z1]: [L; 2],
+) -> [Vector<L>; 3] {
     let x = wound(facet, grid::corners(facet, [x0, x1, x0, x1]));
     let y = wound(facet, grid::corners(facet, [cell.h00, cell.h10, cell.h01, cell.h11]));
     let z = wound(facet, grid::corners(facet, [z0, z0, z1, z1]));
@@ -238,8 +253,12 @@ pub(crate) fn wound<L: Lanes>(facet: Facet<L>, [a, b, c]: [L; 3]) -> [L; 3] {
 }
 
 #[inline(always)]
-pub(crate) fn triangle_index<L: Lanes>(grid: Grid, facet: Facet<L>) -> L::Int {
+pub(crate) fn triangle_index<L: Lanes>(grid: Grid<impl Storage>, facet: Facet<L>) -> L::Int {
     let half = L::select(facet.is_first, L::splat(0.0), L::splat(1.0));
+    if let Some(table) = grid.pages() {
+        return Paged::new(table, facet.place.i, facet.place.j)
+            .triangle_index(grid.field, grid::integer(half));
+    }
     let cell =
         grid::integer(facet.place.j) * L::Int::splat(grid.field.axes[0].cells) + grid::integer(facet.place.i);
     cell + cell + grid::integer(half)

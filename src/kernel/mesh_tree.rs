@@ -4,9 +4,11 @@ use super::arithmetic::flush;
 use super::column::{Column, cover_from_above};
 use super::cover::cover_weights;
 use super::lanes::{Ints, Isa, Lanes, Records, prefetch};
+use super::placed::place_triangle;
 use super::search::{Boxes, Bracket, Found, Node, Strip, Tree, Triangles};
 use super::vector::{Vector, area_normal, each_axis};
 use crate::ground::TriMesh;
+use crate::ground::world::Stance;
 use crate::index::{Branch, Bvh, Child, FAN, MeshIndex, Row, Triangle};
 use crate::query::Normals;
 
@@ -53,12 +55,39 @@ impl<'a> MeshTree<'a> {
         unpacked([records.quads::<0>(), records.quads::<4>(), records.quads::<6>()])
     }
 
+    fn corners_in(&self, slot: usize, stance: Option<&Stance>) -> [Vector<f32>; 3] {
+        let corners = self.triangles[slot].corners().map(Vector);
+        stance.map_or(corners, |stance| place_triangle(stance, corners))
+    }
+
+    /// [`Tree::surface`], for the mesh as it is or as a world has placed it.
+    pub fn surface_in_slot(
+        &self,
+        slot: usize,
+        stance: Option<&Stance>,
+        point: [f32; 2],
+        kind: Normals,
+    ) -> [[f32; 3]; 2] {
+        let corners = self.corners_in(slot, stance);
+        let weights =
+            cover_from_above(corners, point.map(flush)).as_ref().map(cover_weights).unwrap_or_default();
+        let own = area_normal(corners);
+        let mut blended = Vector([0.0; 3]);
+        if kind == Normals::Smooth {
+            let order = if stance.is_some_and(|stance| stance.is_mirrored) { [0, 2, 1] } else { [0, 1, 2] };
+            for (k, weight) in order.into_iter().zip(weights) {
+                blended = blended + self.vertex_normal(3 * slot + k, stance, own) * weight;
+            }
+        }
+        [weights, if blended.0[1] > 0.0 { blended } else { own.upward() }.unit().0]
+    }
+
     /// The mean normal, by area, of the triangles around a corner that face up or down as its own does.
-    fn vertex_normal(&self, corner: usize, own: Vector<f32>) -> Vector<f32> {
+    fn vertex_normal(&self, corner: usize, stance: Option<&Stance>, own: Vector<f32>) -> Vector<f32> {
         let rings = self.rings();
         let (mut sum, mut next) = (Vector([0.0; 3]), corner);
         for _ in 0..LONGEST_RING {
-            let normal = area_normal(self.triangles[next / 3].corners().map(Vector));
+            let normal = area_normal(self.corners_in(next / 3, stance));
             if normal.0[1] != 0.0 && own.0[1] != 0.0 && (normal.0[1] > 0.0) == (own.0[1] > 0.0) {
                 sum = sum + normal;
             }
@@ -89,16 +118,15 @@ impl Tree for MeshTree<'_> {
 
     #[inline(always)]
     fn boxes<L: Lanes>(&self, node: Node, first: usize) -> Boxes<L> {
-        let branch @ Branch { ends, .. } = self.branch(node.place[0] as usize);
-        let (low, high) =
-            (each_axis!(k => load(&ends[k][0], first)).0, each_axis!(k => load(&ends[k][1], first)).0);
-        let Some(slab) = self.bvh().slab_of(branch) else { return Boxes { low, high, slab: None } };
+        let branch = self.branch(node.place[0] as usize);
+        let boxes = boxes_of(branch, first);
+        let Some(slab) = self.bvh().slab_of(branch) else { return boxes };
         let strip = Strip {
             normal: [load(&slab.normal[0], first), load(&slab.normal[1], first)],
             low: load(&slab.range[0], first),
             high: load(&slab.range[1], first),
         };
-        Boxes { low, high, slab: Some(strip) }
+        Boxes { slab: Some(strip), ..boxes }
     }
 
     #[inline(always)]
@@ -111,7 +139,7 @@ impl Tree for MeshTree<'_> {
             L::load_quads(|lane| quad(lane, 6)),
         ]);
         let is_solid = L::has(L::lane_numbers() + L::Int::splat((first as u32).wrapping_sub(count)), 1 << 31);
-        Triangles { corners, indices, is_solid, leaf, first }
+        Triangles { corners, indices, ranks: L::Int::splat(0), is_solid, leaf, first }
     }
 
     #[inline]
@@ -120,18 +148,16 @@ impl Tree for MeshTree<'_> {
     }
 
     fn surface(&self, floor: Found, point: [f32; 2], kind: Normals) -> [[f32; 3]; 2] {
-        let corners = self.corners(floor);
-        let weights =
-            cover_from_above(corners, point.map(flush)).as_ref().map(cover_weights).unwrap_or_default();
-        let own = area_normal(corners);
-        let mut blended = Vector([0.0; 3]);
-        if kind == Normals::Smooth {
-            let first_corner = 3 * (floor.leaf[0] as usize + floor.slot);
-            for (k, weight) in weights.into_iter().enumerate() {
-                blended = blended + self.vertex_normal(first_corner + k, own) * weight;
-            }
-        }
-        [weights, if blended.0[1] > 0.0 { blended } else { own.upward() }.unit().0]
+        self.surface_in_slot((floor.leaf[0] + floor.slot) as usize, None, point, kind)
+    }
+}
+
+#[inline(always)]
+pub(super) fn boxes_of<L: Lanes>(Branch { ends, .. }: &Branch, first: usize) -> Boxes<L> {
+    Boxes {
+        low: each_axis!(k => load(&ends[k][0], first)).0,
+        high: each_axis!(k => load(&ends[k][1], first)).0,
+        slab: None,
     }
 }
 
@@ -148,7 +174,7 @@ pub(crate) fn node_of(child: Child) -> Node {
 
 #[inline(always)]
 pub(crate) fn found_in(slot: u32, key: f32, triangle: u32) -> Found {
-    Found { key, triangle, leaf: [slot, 1], slot: 0 }
+    Found { key, triangle, rank: 0, leaf: [slot, 1], slot: 0 }
 }
 
 /// The corners and the index of a triangle, from its words 0 to 3, 4 to 7 and 6 to 9.

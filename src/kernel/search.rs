@@ -1,6 +1,6 @@
 //! The walk down a tree, nearest child first, which every search shares.
 //!
-//! A search looks for the triangle with the least key, and among equals for the lowest index. Its test of boxes only
+//! A search looks for the triangle with the least key, and among equals for the lowest rank and index. Its test of boxes only
 //! has to be generous: how it rounds, and the order of the walk, cannot change the answer.
 
 use super::arithmetic::half_to_the;
@@ -37,6 +37,8 @@ pub(crate) struct Strip<L> {
 pub(crate) struct Triangles<L: Lanes> {
     pub corners: [Vector<L>; 3],
     pub indices: L::Int,
+    /// 0, except in a page of a world.
+    pub ranks: L::Int,
     pub is_solid: L::Mask,
     pub leaf: [u32; 2],
     pub first: usize,
@@ -47,8 +49,9 @@ pub(crate) struct Triangles<L: Lanes> {
 pub(crate) struct Found {
     pub key: f32,
     pub triangle: u32,
+    pub rank: u32,
     pub leaf: [u32; 2],
-    pub slot: usize,
+    pub slot: u32,
 }
 
 /// The surfaces on either side of a position. The floor's key is minus its height, and the roof's is its height.
@@ -66,6 +69,8 @@ pub(crate) struct Bracket {
 pub(crate) trait Tree: Sync {
     /// A triangle that turns may be met outside the box of its two poses, by this share of its move.
     const TURNING: f32;
+    /// Whether it is a tree of trees, and so twice as deep.
+    const IS_NESTED: bool = false;
 
     fn isa(&self) -> Isa;
     fn root(&self) -> Node;
@@ -132,7 +137,7 @@ pub(crate) trait Tree: Sync {
 
     #[inline(always)]
     fn corners(&self, found: Found) -> [Vector<f32>; 3] {
-        self.triangles(found.leaf, found.slot).corners
+        self.triangles(found.leaf, found.slot as usize).corners
     }
 }
 
@@ -149,7 +154,7 @@ pub(crate) trait Search {
 }
 
 impl Found {
-    pub const NOTHING: Self = Self { key: NOWHERE, triangle: u32::MAX, leaf: [0; 2], slot: 0 };
+    pub const NOTHING: Self = Self { key: NOWHERE, triangle: u32::MAX, rank: 0, leaf: [0; 2], slot: 0 };
 
     #[inline(always)]
     pub fn get(self) -> Option<Self> {
@@ -159,7 +164,8 @@ impl Found {
     /// Returns whether the other was better.
     #[inline(always)]
     pub fn take(&mut self, other: Self) -> bool {
-        let is_better = other.key < self.key || (other.key == self.key && other.triangle < self.triangle);
+        let is_better = other.key < self.key
+            || (other.key == self.key && (other.rank, other.triangle) < (self.rank, self.triangle));
         if is_better {
             *self = other;
         }
@@ -171,7 +177,13 @@ impl<L: Lanes> Triangles<L> {
     #[inline(always)]
     pub fn found(&self, lane: usize, keys: L) -> Found {
         let (key, triangle) = (keys.lane(lane), self.indices.lane(lane));
-        Found { key, triangle, leaf: self.leaf, slot: self.first + lane }
+        Found {
+            key,
+            triangle,
+            rank: self.ranks.lane(lane),
+            leaf: self.leaf,
+            slot: (self.first + lane) as u32,
+        }
     }
 }
 
@@ -207,22 +219,26 @@ pub(crate) fn lanes_of<L: Lanes>(mask: L::Mask) -> impl Iterator<Item = usize> {
 }
 
 #[inline]
-pub(crate) fn walk(tree: &impl Tree, top: Node, search: &mut impl Search) {
-    tree.isa().run_narrow(Walk { tree, top, search });
+pub(crate) fn walk<T: Tree>(tree: &T, top: Node, search: &mut impl Search) {
+    if T::IS_NESTED {
+        tree.isa().run_narrow(Walk::<_, _, { 2 * MAX_DEPTH }> { tree, top, search });
+    } else {
+        tree.isa().run_narrow(Walk::<_, _, { MAX_DEPTH + 1 }> { tree, top, search });
+    }
 }
 
-struct Walk<'a, T, S> {
+struct Walk<'a, T, S, const LEVELS: usize> {
     tree: &'a T,
     top: Node,
     search: &'a mut S,
 }
 
-impl<T: Tree, S: Search> Kernel for Walk<'_, T, S> {
+impl<T: Tree, S: Search, const LEVELS: usize> Kernel for Walk<'_, T, S, LEVELS> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let Self { tree, top: mut node, search } = self;
         // For each level on the way down: the node, its children's keys, and those not yet visited.
-        let mut trail = [(Node::default(), [0.0; FAN], 0); MAX_DEPTH + 1];
+        let mut trail = [(Node::default(), [0.0; FAN], 0); LEVELS];
         let mut depth = 0;
         loop {
             let (mut keys, mut waiting) = ([0.0; FAN], 0);

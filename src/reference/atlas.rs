@@ -1,5 +1,6 @@
 //! The reference's own way to find the triangles near a path: halve the ground, and skip halves that are far away.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
@@ -14,16 +15,19 @@ const SMALL: usize = 16;
 const GENEROSITY: f64 = 1.0 / 4096.0;
 
 /// Parts are numbered as in a heap: the halves of part n are 2n and 2n + 1.
+#[derive(Default)]
 pub(crate) struct Atlas {
-    parts: Vec<Part>,
-    /// A mesh's triangles, sorted so that each part is a run of them.
-    order: Vec<u32>,
+    pub(super) parts: Vec<Part>,
+    /// A mesh's triangles, or a world's pieces, sorted so that each part is a run of them.
+    pub(super) order: Vec<u32>,
+    /// Of a world's meshes, by their forms' serials.
+    pub(super) meshes: HashMap<u64, Atlas>,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Part {
-    low: Vec3,
-    high: Vec3,
+pub(super) struct Part {
+    pub low: Vec3,
+    pub high: Vec3,
     /// A direction seen from above, and the part's range along it. This is what holds slivers that run askew.
     across: [f32; 2],
     range: [f32; 2],
@@ -36,24 +40,37 @@ pub(super) struct Path {
     pub radius: f64,
 }
 
-type Cells = [Range<u32>; 2];
+impl Part {
+    pub fn between(low: Vec3, high: Vec3) -> Self {
+        Self { low, high, ..Self::default() }
+    }
+}
+
+pub(super) type Cells = [Range<u32>; 2];
 
 impl Atlas {
     pub fn new(ground: &Ground) -> Self {
-        let mut atlas = Self { parts: Vec::new(), order: Vec::new() };
         match ground {
-            Ground::Grid(field) => _ = atlas.survey_grid(field, 1, all_cells(field)),
-            Ground::Mesh(mesh) => {
-                let centre = |index| (mesh.corners(index).map(Vec3::from).into_iter().sum(), index);
-                let mut centres: Vec<_> = (0..mesh.triangles().len() as u32).map(centre).collect();
-                atlas.survey_mesh(mesh, 1, &mut centres);
-                atlas.order = centres.into_iter().map(|(_, index)| index).collect();
+            Ground::Grid(field) => {
+                let mut atlas = Self::default();
+                atlas.survey_grid(field, 1, all_cells(field));
+                atlas
             }
+            Ground::Mesh(mesh) => Self::of_mesh(mesh),
+            Ground::World(world) => Self::of_world(&world.contents, None),
         }
+    }
+
+    pub(super) fn of_mesh(mesh: &TriMesh) -> Self {
+        let centre = |index| (mesh.corners(index).map(Vec3::from).into_iter().sum(), index);
+        let (mut atlas, mut centres) =
+            (Self::default(), Vec::from_iter((0..mesh.triangles().len() as u32).map(centre)));
+        atlas.survey_mesh(mesh, 1, &mut centres);
+        atlas.order = centres.into_iter().map(|(_, index)| index).collect();
         atlas
     }
 
-    fn record(&mut self, number: usize, part: Part) {
+    pub(super) fn record(&mut self, number: usize, part: Part) {
         self.parts.resize(self.parts.len().max(number + 1), Part::default());
         self.parts[number] = part;
     }
@@ -73,7 +90,7 @@ impl Atlas {
             )
         };
         if !is_small || number == 1 {
-            self.record(number, Part { low: Vec3::splat(low), high: Vec3::splat(high), ..Part::default() });
+            self.record(number, Part::between(Vec3::splat(low), Vec3::splat(high)));
         }
         [low, high]
     }
@@ -107,13 +124,14 @@ impl Atlas {
         let mut offer = |index| {
             let Some(corners) = ground.triangle(index).map(|corners| corners.map(Vec3::from)) else { return };
             let [a, b, c] = corners;
-            if path.meets(&Part { low: a.min(b).min(c), high: a.max(b).max(c), ..Part::default() }) {
+            if path.meets(&Part::between(a.min(b).min(c), a.max(b).max(c))) {
                 visit(index, Triangle(corners.map(Vec3::as_dvec3)));
             }
         };
         match ground {
             Ground::Grid(field) => self.near_in_grid(field, path, (1, all_cells(field)), &mut offer),
-            Ground::Mesh(_) => self.near_in_mesh(path, (1, &self.order), &mut offer),
+            Ground::Mesh(_) => self.near_in_mesh(&|part| path.meets(part), (1, &self.order), &mut offer),
+            Ground::World(world) => self.near_in_world(world, path, (1, &self.order), &mut offer),
         }
     }
 
@@ -127,7 +145,7 @@ impl Atlas {
         let ([columns, rows], heights) = (cells.clone(), &self.parts[number]);
         let low = Vec3::from(field.vertex([columns.start, rows.start])).with_y(heights.low.y);
         let high = Vec3::from(field.vertex([columns.end, rows.end])).with_y(heights.high.y);
-        if low.y > high.y || !path.meets(&Part { low, high, ..Part::default() }) {
+        if low.y > high.y || !path.meets(&Part::between(low, high)) {
             return;
         }
         if columns.len() * rows.len() == 1 {
@@ -145,16 +163,21 @@ impl Atlas {
         }
     }
 
-    fn near_in_mesh(&self, path: Path, (number, triangles): (usize, &[u32]), offer: &mut dyn FnMut(u32)) {
-        if !path.meets(&self.parts[number]) {
+    pub(super) fn near_in_mesh(
+        &self,
+        meets: &dyn Fn(&Part) -> bool,
+        (number, triangles): (usize, &[u32]),
+        offer: &mut dyn FnMut(u32),
+    ) {
+        if !meets(&self.parts[number]) {
             return;
         }
         if triangles.len() <= SMALL {
             return triangles.iter().copied().for_each(offer);
         }
         let (earlier, later) = triangles.split_at(triangles.len() / 2);
-        self.near_in_mesh(path, (2 * number, earlier), offer);
-        self.near_in_mesh(path, (2 * number + 1, later), offer);
+        self.near_in_mesh(meets, (2 * number, earlier), offer);
+        self.near_in_mesh(meets, (2 * number + 1, later), offer);
     }
 }
 
@@ -164,7 +187,7 @@ impl Path {
         Self { ends: [-4e9, 4e9].map(|y| DVec3::new(point.x, y, point.y)), radius }
     }
 
-    fn meets(&self, part: &Part) -> bool {
+    pub fn meets(&self, part: &Part) -> bool {
         let ([from, to], low, high) = (self.ends, part.low.as_dvec3(), part.high.as_dvec3());
         let (margin, across) = (
             self.radius + GENEROSITY * (high - low).max_element() + 1e-9,
@@ -189,7 +212,7 @@ fn all_cells(field: &Heightfield) -> Cells {
     field.size().map(|side| 0..side - 1)
 }
 
-fn halves(cells: Cells) -> [Cells; 2] {
+pub(super) fn halves(cells: Cells) -> [Cells; 2] {
     let axis = usize::from(cells[1].len() > cells[0].len());
     let (mut earlier, mut later, middle) =
         (cells.clone(), cells.clone(), cells[axis].start.midpoint(cells[axis].end));

@@ -71,11 +71,8 @@ impl Judge<'_> {
             || ends[0].y.min(ends[1].y) - level > step.reach() + 16.0 * ROUNDING * level.abs();
         self.near(Path { ends, radius: step.reach() }, |index, triangle| {
             // On a grid, a plane is followed a little way past its edge.
-            let overhang = if matches!(self.ground, Ground::Grid(_)) {
-                triangle.reach(triangle.0[0]) / 4096.0
-            } else {
-                0.0
-            };
+            let overhang =
+                if self.field_of(index).is_some() { triangle.reach(triangle.0[0]) / 4096.0 } else { 0.0 };
             let least = step.radius() + step.slack(triangle) + overhang;
             is_open &= is_excused(index, triangle) || triangle.distance_to_segment(ends) > least;
         });
@@ -107,10 +104,12 @@ impl Judge<'_> {
 
         let is_over_grid = |at: DVec3| {
             let layers = self.column(at.xz()).0;
-            matches!(self.ground, Ground::Grid(_)) && layers.iter().any(|layer| layer.height < at.y)
+            layers.iter().any(|layer| layer.height < at.y && self.field_of(layer.index).is_some())
         };
         // A grid has one surface, so whatever is over it is on one side, however it has bounced.
-        let stays_over = (is_sunk || (step.after.impacts > 0 && is_over_grid(start))) && is_over_grid(end);
+        let stays_over = (is_sunk || (step.after.impacts > 0 && is_over_grid(start)))
+            && is_over_grid(end)
+            && self.is_alone_with_a_grid(step, [start, end]);
         let is_reported_buried = step.rule.response == Response::Report && is_sunk;
         require(
             stays_over || is_reported_buried || self.has_a_way(step, start, end),
@@ -129,6 +128,19 @@ impl Judge<'_> {
         let may_overlap =
             step.rule.response == Response::Report || step.touch.is_crushed() || !has_room(start, 0.0);
         require(may_overlap || has_room(end, 8.0), "the sphere has gone into the ground")
+    }
+
+    /// Whether all that lies beside a way is of one grid.
+    fn is_alone_with_a_grid(&self, step: &Step, ends: [DVec3; 2]) -> bool {
+        let (mut first, mut is_alone) = (None, true);
+        if let Ground::World(_) = self.ground {
+            self.near(Path { ends, radius: step.reach() }, |index, _| {
+                is_alone &= self
+                    .field_of(index)
+                    .is_some_and(|field| std::ptr::eq(field, *first.get_or_insert(field)));
+            });
+        }
+        is_alone
     }
 
     /// Whether it can get from the start to the end, straight or by the way that it is said to have taken.

@@ -5,8 +5,9 @@ use glam::{DVec3, Vec3Swizzles};
 use super::atlas::Path;
 use super::column::Column;
 use super::plane::Triangle;
+use super::world::may_be_void;
 use super::{BACKWARD, Deviation, FLUSHED, Judge, ROUNDING, Verdict, exact, require};
-use crate::ground::{Ground, TriMesh};
+use crate::ground::Ground;
 use crate::query::{Contact, Miss, Normals, Probe};
 
 /// With more triangles at a vertex, the kernel's smooth normal takes in just some of them.
@@ -33,11 +34,12 @@ impl Judge<'_> {
                 self.point(&column, point.extend(height.into()).xzy(), probe.normals, level, found)
             }
             (Err(miss), ground) => {
-                let expected = match ground {
-                    Ground::Grid(field) => super::height(field, [position[0], position[2]]).err(),
-                    Ground::Mesh(_) => column.may_be_empty().then_some(Miss::Outside),
+                let is_right = match ground {
+                    Ground::Grid(field) => super::height(field, [position[0], position[2]]) == Err(miss),
+                    Ground::Mesh(_) => column.may_be_empty() && miss == Miss::Outside,
+                    Ground::World(world) => column.may_be_empty() && may_be_void(world, point, miss),
                 };
-                require(expected == Some(miss), "there is ground here, or another reason for none")?;
+                require(is_right, "there is ground here, or another reason for none")?;
                 require(
                     radius == 0.0 || self.is_free_above(point.extend(-4e9).xzy(), radius, level),
                     "it touches ground",
@@ -57,26 +59,25 @@ impl Judge<'_> {
         let weighted = weighted(layer.triangle, found.weights).ok_or("those are not barycentric weights")?;
         require(weighted.xz().distance(at.xz()) <= layer.drift, "the weights give another point")?;
         let deviation = Deviation { error: (at.y - layer.height).abs(), bound: layer.bound };
-        let has_normal = match (self.ground, kind) {
-            (Ground::Grid(field), _) => {
+        let has_normal = match (self.field_of(found.triangle), kind) {
+            (Some(field), _) => {
                 let point = at.xz().as_vec2().into();
                 return super::judge(field, point, found.height, Some((kind, found.normal)))
                     .ok_or("the normal is another");
             }
-            (Ground::Mesh(mesh), Normals::Smooth) => self.has_smooth_normal(mesh, layer.triangle, found),
-            (Ground::Mesh(_), _) => {
-                [1.0, -1.0].iter().any(|side| layer.triangle.has_normal(side * exact(found.normal)))
-            }
+            (None, Normals::Smooth) => self.has_smooth_normal(layer.triangle, found),
+            (None, _) => [1.0, -1.0].iter().any(|side| layer.triangle.has_normal(side * exact(found.normal))),
         };
         require(has_normal && found.normal[1] >= 0.0, "the normal is another").and(Ok(deviation))
     }
 
-    fn has_smooth_normal(&self, mesh: &TriMesh, own: Triangle, found: Contact) -> bool {
+    fn has_smooth_normal(&self, own: Triangle, found: Contact) -> bool {
         let (mut blended, mut error) = (DVec3::ZERO, 8.0 * ROUNDING);
-        for (corner, vertex) in mesh.triangles()[found.triangle as usize].into_iter().enumerate() {
+        for (corner, vertex) in self.vertices_of(found.triangle).into_iter().flatten().enumerate() {
             let (mut sum, mut sizes, mut doubt, mut count) = (DVec3::ZERO, 0.0, 0.0, 0);
             self.near(Path { ends: [own.0[corner]; 2], radius: 0.0 }, |index, triangle| {
-                let uses = mesh.triangles()[index as usize].iter().filter(|&&other| other == vertex).count();
+                let uses =
+                    self.vertices_of(index).into_iter().flatten().filter(|&other| other == vertex).count();
                 let (normal, noise) = (triangle.normal(), triangle.normal_error());
                 // Whether a wall faces up or down is a matter of rounding.
                 let is_doubtful = [triangle, own].iter().any(|t| t.normal().y.abs() <= t.normal_error());

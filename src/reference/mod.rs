@@ -18,6 +18,7 @@ mod step;
 mod subdivision;
 #[cfg(test)]
 mod tests;
+mod world;
 
 pub(crate) use atlas::Atlas;
 use glam::{DVec3, Vec3};
@@ -29,7 +30,7 @@ pub use plane::plane_height;
 pub(crate) use step::Step;
 pub(crate) use subdivision::Mesh;
 
-use crate::ground::Ground;
+use crate::ground::{Ground, Heightfield};
 
 /// The relative error of one rounding to f32.
 const ROUNDING: f64 = f32::EPSILON as f64 / 2.0;
@@ -57,6 +58,33 @@ impl<'a> Judge<'a> {
 
     fn near(&self, path: atlas::Path, mut visit: impl FnMut(u32, plane::Triangle)) {
         self.atlas.near(self.ground, path, &mut visit);
+    }
+
+    /// The grid or the lattice that a triangle is of, if any.
+    fn field_of(&self, index: u32) -> Option<&'a Heightfield> {
+        match self.ground {
+            Ground::Grid(field) => Some(field),
+            Ground::Mesh(_) => None,
+            Ground::World(world) => {
+                let piece = world.locate(index).map(|(piece, _)| piece).filter(|piece| piece.is_page())?;
+                Some(&world.contents.lattices[world.contents.pages[piece.slot()].lattice].field)
+            }
+        }
+    }
+
+    /// The vertices of a mesh's triangle, in the order of its corners. Each has its part's number, and its own.
+    fn vertices_of(&self, index: u32) -> Option<[[u32; 2]; 3]> {
+        match self.ground {
+            Ground::Grid(_) => None,
+            Ground::Mesh(mesh) => Some(mesh.triangles()[index as usize].map(|vertex| [0, vertex])),
+            Ground::World(world) => {
+                let (piece, own) = world.locate(index).filter(|(piece, _)| !piece.is_page())?;
+                let part = &world.contents.parts[piece.slot()];
+                let [a, b, c] =
+                    part.shape.form.mesh().triangles()[own as usize].map(|vertex| [piece.0, vertex]);
+                Some(if part.stance.is_mirrored { [a, c, b] } else { [a, b, c] })
+            }
+        }
     }
 
     fn triangle(&self, index: u32) -> Result<plane::Triangle, &'static str> {

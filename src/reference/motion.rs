@@ -16,11 +16,19 @@ pub(crate) struct Motion<'a> {
 
 impl<'a> Motion<'a> {
     pub fn new(last: Judge<'a>, now: &Judge) -> Self {
-        let (Ground::Mesh(before), Ground::Mesh(after)) = (last.ground, now.ground) else {
-            return Self { last, farthest: 0.0 };
+        let farthest = match (last.ground, now.ground) {
+            (Ground::Mesh(before), Ground::Mesh(after)) => {
+                longest(before.vertices().iter().copied().zip(after.vertices().iter().copied()))
+            }
+            // An affine move is longest at some corner of a box.
+            (_, Ground::World(world)) => longest(world.contents.moving.iter().flat_map(|&slot| {
+                let part = &world.contents.parts[slot];
+                let corners = (0..8).map(|bits| [0, 1, 2].map(|k| part.shape.form.bounds[bits >> k & 1][k]));
+                corners.map(|corner| (part.stance_at(true).place(corner), part.stance.place(corner)))
+            })),
+            _ => 0.0,
         };
-        let moves = before.vertices().iter().zip(after.vertices());
-        Self { farthest: moves.map(|(&from, &to)| exact(from).distance(exact(to))).fold(0.0, f64::max), last }
+        Self { last, farthest }
     }
 
     /// Visits both poses of each triangle that may have come near the step.
@@ -29,7 +37,7 @@ impl<'a> Motion<'a> {
         let radius = step.reach() + from.distance(to);
         let path = match now.ground {
             Ground::Grid(_) => Path::vertical(from.xz(), radius),
-            Ground::Mesh(_) => Path { ends: [from; 2], radius: radius + 2.0 * self.farthest },
+            _ => Path { ends: [from; 2], radius: radius + 2.0 * self.farthest },
         };
         now.near(path, |index, triangle| visit(self.last.triangle(index).unwrap_or(triangle), triangle));
     }
@@ -65,4 +73,8 @@ impl<'a> Motion<'a> {
             "it has passed through the ground",
         )
     }
+}
+
+fn longest(moves: impl Iterator<Item = ([f32; 3], [f32; 3])>) -> f64 {
+    moves.map(|(from, to)| exact(from).distance(exact(to))).fold(0.0, f64::max)
 }

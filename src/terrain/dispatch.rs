@@ -8,8 +8,8 @@ use super::verify::{self, Verify};
 use super::{Terrain, crossover};
 use crate::base::{Result, Subnormals, finish, lock};
 use crate::cpu::Poses;
+use crate::gpu::shaders::Kind;
 use crate::gpu::{Gpu, ResidentGround, Task};
-use crate::ground::Ground;
 use crate::query::{Copies, Normals, Processor, Query, Question, Report, Search};
 
 /// What a terrain keeps on a GPU, and when it pays to use that.
@@ -82,11 +82,12 @@ impl Terrain {
     pub(super) fn task(&self, gpu: &Gpu, question: Question) -> Result<Task> {
         let search = question.search();
         // A grid's pyramid, or a mesh's rings.
-        let needs_extras = |is_mesh| match is_mesh {
-            true => search == Search::Contacts && question.probe().normals == Normals::Smooth,
-            false => !matches!(search, Search::Heights | Search::Contacts),
+        let needs_extras = |kind| match kind {
+            Kind::Mesh => search == Search::Contacts && question.probe().normals == Normals::Smooth,
+            _ => !matches!(search, Search::Heights | Search::Contacts),
         };
         let mut ground = self.resident(gpu, needs_extras)?;
+        ground.layers = self.world().map_or(u32::MAX, |world| world.layers);
         if let Some(frame) = self.frame.as_ref().filter(|_| search == Search::Collide) {
             ground = ground.with_last_pose(gpu, frame.resident(gpu)?)?;
         }
@@ -94,13 +95,13 @@ impl Terrain {
     }
 
     /// The ground on the GPU, uploaded now if it is not there yet or lacks the extras that are needed.
-    pub(super) fn resident(&self, gpu: &Gpu, needs_extras: impl Fn(bool) -> bool) -> Result<ResidentGround> {
+    pub(super) fn resident(&self, gpu: &Gpu, needs_extras: impl Fn(Kind) -> bool) -> Result<ResidentGround> {
         let mut resident = lock(&self.residence.ground);
-        *resident = resident.take().filter(|ground| ground.has_extras() || !needs_extras(ground.is_mesh()));
+        *resident = resident.take().filter(|ground| ground.has_extras() || !needs_extras(ground.kind));
         if let Some(ground) = &*resident {
             return Ok(ground.clone());
         }
-        let with_extras = needs_extras(matches!(self.ground(), Ground::Mesh(_)));
+        let with_extras = needs_extras(Kind::of(self.ground()));
         Ok(resident.insert(ResidentGround::new(gpu, self.scene(), with_extras)?).clone())
     }
 

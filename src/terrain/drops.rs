@@ -15,9 +15,7 @@ impl Terrain {
         let [x, z] = point.into();
         match self.ground() {
             Ground::Grid(field) => cpu::height(field, [x, z]),
-            Ground::Mesh(_) => {
-                self.backend.cpu.drop_one(self.scene(), [x, 0.0, z], Probe::topmost(), false).height
-            }
+            _ => self.backend.cpu.drop_one(self.scene(), [x, 0.0, z], Probe::topmost(), false).height,
         }
     }
 

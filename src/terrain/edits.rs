@@ -1,7 +1,7 @@
 //! Grids that change.
 
 use super::Terrain;
-use crate::base::{Error, Result, exclusive};
+use crate::base::{Error, Result, lock};
 use crate::ground::Edit;
 
 impl Terrain {
@@ -21,7 +21,7 @@ impl Terrain {
     /// ```
     ///
     /// # Errors
-    /// The ground is a mesh, the rectangle does not fit or has another count of values, or a height cannot be stored;
+    /// The ground is no grid, the rectangle does not fit or has another count of values, or a height cannot be stored;
     /// nothing has changed then. Or the GPU fails.
     pub fn edit(&mut self, edit: Edit) -> Result<()> {
         let scene = self.scene.get_mut().ok_or_else(|| Error::input(crate::cpu::MESH_IS_NOT_EDITED))?;
@@ -33,7 +33,7 @@ impl Terrain {
 
     /// After a failure the GPU's copy is dropped, so it is never left behind the CPU's.
     pub(super) fn send_edit(&mut self, edit: &Edit) -> Result<()> {
-        let resident = exclusive(&mut self.residence.ground);
+        let mut resident = lock(&self.residence.ground);
         let (Some(gpu), Some(ground), Some(scene)) = (&self.backend.gpu, resident.take(), self.scene.get())
         else {
             return Ok(());

@@ -26,13 +26,14 @@ const NO_CELLS: [[u32; 2]; 2] = [[u32::MAX, 0]; 2];
 
 impl Terrain {
     /// Begins a frame of `seconds`, in which the ground moves from the pose that it has now to the one that
-    /// [`set_positions`](Self::set_positions) or [`edit`](Self::edit) then give it.
+    /// [`set_positions`](Self::set_positions), [`edit`](Self::edit) or [`move_parts`](Self::move_parts) then give it.
     ///
     /// Until the next call, every [`collide`](Self::collide) sees that same motion. The ground pushes and carries
     /// particles instead of passing through them, and gives them its velocity, in lengths a second. With
     /// `f32::INFINITY` it gives them none. Other queries see only the new pose.
     ///
-    /// The first call makes a second copy of the ground. After that, each change to the ground costs twice.
+    /// The first call makes a second copy of a grid or a mesh, and after that each change to it costs twice. A world
+    /// needs no copy.
     ///
     /// ```
     /// use trueground::{Backend, Collision, Edit, Heightfield, Particle, Terrain};
@@ -54,6 +55,12 @@ impl Terrain {
             return Err(Error::input(format!(
                 "the frame lasts {seconds:?} seconds; it must be at least {SHORTEST_FRAME:e}"
             )));
+        }
+        if self.world().is_some() {
+            return self.change_world(None, |contents| {
+                contents.begin_frame(flush(1.0 / seconds));
+                Ok(())
+            });
         }
         let mut frame = self.frame.take().unwrap_or_else(|| {
             Box::new(Frame {
@@ -136,7 +143,7 @@ impl Frame {
 
     /// After a failure the GPU's copy is dropped, so it is never left behind the CPU's.
     fn tell_gpu(&mut self) -> Result<()> {
-        let (resident, backend) = (exclusive(&mut self.last.residence.ground), &self.last.backend);
+        let (mut resident, backend) = (lock(&self.last.residence.ground), &self.last.backend);
         let (Some(gpu), Some(ground)) = (&backend.gpu, resident.take()) else { return Ok(()) };
         let told = ground.set_motion(gpu, self.has_moved.then_some(self.frame_rate));
         *resident = told.is_ok().then_some(ground);

@@ -23,9 +23,10 @@ mod warm_up;
 #[cfg(feature = "wgpu_31")]
 pub mod wgpu_31;
 pub mod wgsl;
+pub mod world;
 
 use std::fmt;
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 pub use backend::Backend;
 use bytemuck::Pod;
@@ -62,7 +63,8 @@ pub struct Terrain {
     placed: Placed,
     motion: Mutex<Motion>,
     backend: Backend,
-    residence: Residence,
+    /// A choice of [layers](Self::on_layers) shares it.
+    residence: Arc<Residence>,
     /// From the first [`begin_frame`](Self::begin_frame) on.
     frame: Option<Box<Frame>>,
     /// Counts the changes to the ground.
@@ -70,14 +72,14 @@ pub struct Terrain {
 }
 
 impl Terrain {
-    /// Makes a [`Heightfield`](crate::Heightfield) or a [`TriMesh`](crate::TriMesh) ready for queries.
+    /// Makes a [`Heightfield`](crate::Heightfield), a [`TriMesh`](crate::TriMesh) or a [`World`](world::World) ready for queries.
     ///
     /// # Errors
     /// With [`Backend::gpu`], the ground does not fit on the device or the device fails. [`Backend::auto`] takes the
     /// CPU in those cases.
     pub fn new(ground: impl Into<Ground>, backend: &Backend) -> Result<Self> {
         let ground: Ground = ground.into();
-        let (placed, motion, residence) = (ground.placed(), Mutex::default(), Residence::default());
+        let (placed, motion, residence) = (ground.placed(), Mutex::default(), Arc::default());
         Self {
             scene: Scene::new(ground, backend.cpu.threaded).into(),
             placed,
@@ -105,7 +107,7 @@ impl Terrain {
 
     fn leave_for(&mut self, backend: &Backend) {
         crate::base::exclusive(&mut self.motion).mover = None;
-        (self.backend, self.residence) = (backend.clone(), Residence::default());
+        (self.backend, self.residence) = (backend.clone(), Arc::default());
     }
 
     /// The very triangles that answer.

@@ -1,9 +1,10 @@
 //! Meshes and subdivided cages whose vertices move.
 
+use std::sync::Arc;
+
 use bytemuck::Pod;
 
 use super::Terrain;
-use super::dispatch::Residence;
 use crate::base::{Count, Error, Result, check_values, exclusive, flush, lock};
 use crate::cpu::{Levels, Scene};
 use crate::gpu::Mover;
@@ -43,14 +44,9 @@ impl Terrain {
     /// # Errors
     /// As for [`Refiner::new`] and [`Terrain::new`].
     pub fn subdivided(cage: &Cage, levels: u32, backend: &Backend) -> Result<Self> {
-        let mut refiner = Refiner::new(cage, levels, &backend.without_gpu())?;
-        let raised: Vec<_> =
-            cage.positions().iter().map(|&position| raised(position, cage.elevation())).collect();
-        let positions = refiner.refine(&raised)?.positions.to_vec();
-        let mut terrain =
-            Self::new(TriMesh::new(positions, refiner.triangles())?.with_anchor(cage.anchor())?, backend)?;
-        let subdivision =
-            Subdivision { plan: refiner.plan, levels: Levels::default(), elevation: cage.elevation() };
+        let (mesh, plan) = refined(cage, levels, &backend.without_gpu())?;
+        let mut terrain = Self::new(mesh, backend)?;
+        let subdivision = Subdivision { plan, levels: Levels::default(), elevation: cage.elevation() };
         exclusive(&mut terrain.motion).cage = Some(subdivision);
         Ok(terrain)
     }
@@ -73,7 +69,7 @@ impl Terrain {
     /// ```
     ///
     /// # Errors
-    /// The ground is a grid, the count is wrong or a position is out of range; nothing has moved then. Or the GPU
+    /// The ground is a grid or a world, the count is wrong or a position is out of range; nothing has moved then. Or the GPU
     /// fails.
     pub fn set_positions<P: Pod + Into<[f32; 3]>>(&mut self, positions: &[P]) -> Result<()> {
         self.move_vertices(positions.len(), false, |to| {
@@ -94,6 +90,7 @@ impl Terrain {
             (_, Some(cage)) => (cage.plan.inputs, if are_raised { 0.0 } else { cage.elevation }),
             (Ground::Mesh(mesh), None) => (mesh.vertices().len(), 0.0),
             (Ground::Grid(_), None) => return Err(Error::input("a grid has heights to edit, not positions")),
+            (Ground::World(_), None) => return Err(Error::input("a world has parts to move, not positions")),
         };
         if given != count {
             let [given, count] = [given, count].map(Count);
@@ -134,7 +131,7 @@ impl Terrain {
             placed: self.placed,
             motion,
             backend,
-            residence: Residence::default(),
+            residence: Arc::default(),
             frame: None,
             revision: 0,
         }
@@ -144,7 +141,7 @@ impl Terrain {
         let motion = exclusive(&mut self.motion);
         let scene = self.scene.get().or(motion.stale.as_ref()).expect("a scene is either fresh or stale");
         // After a failure the GPU's copy is dropped, so it is never left behind the CPU's.
-        let (resident, mut moved) = (exclusive(&mut self.residence.ground), Ok(()));
+        let (mut resident, mut moved) = (lock(&self.residence.ground), Ok(()));
         if let (Some(gpu), Some(ground)) = (&self.backend.gpu, resident.take()) {
             let plan = motion.cage.as_ref().map(|cage| &cage.plan);
             let mover = motion.mover.take().filter(|mover| mover.serves(&ground));
@@ -172,6 +169,15 @@ impl Terrain {
             scene
         })
     }
+}
+
+/// A cage's triangles, at its elevation.
+pub(super) fn refined(cage: &Cage, levels: u32, backend: &Backend) -> Result<(TriMesh, Plan)> {
+    let mut refiner = Refiner::new(cage, levels, backend)?;
+    let raised: Vec<_> =
+        cage.positions().iter().map(|&position| raised(position, cage.elevation())).collect();
+    let positions = refiner.refine(&raised)?.positions.to_vec();
+    Ok((TriMesh::new(positions, refiner.triangles())?.with_anchor(cage.anchor())?, refiner.plan))
 }
 
 fn raised([x, y, z]: [f32; 3], elevation: f64) -> [f32; 3] {

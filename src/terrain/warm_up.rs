@@ -6,6 +6,7 @@ use glam::Vec3;
 
 use super::Terrain;
 use crate::base::{Random, Result, finish, lock};
+use crate::gpu::shaders::Kind;
 use crate::gpu::{Gpu, Mover};
 use crate::query::{Collision, Column, Job, Particle, Probe, Query, Question, Segment};
 
@@ -68,7 +69,11 @@ impl Terrain {
             }
             Job::Motion => {
                 let (ground, has_cage) = (self.resident(gpu, |_| false)?, lock(&self.motion).has_cage());
-                return if ground.is_mesh() { Mover::warm_up(gpu, &ground, has_cage).await } else { Ok(()) };
+                return if ground.kind == Kind::Mesh {
+                    Mover::warm_up(gpu, &ground, has_cage).await
+                } else {
+                    Ok(())
+                };
             }
         };
         let warmed = async { self.task(gpu, question)?.warm_up(gpu).await }.await;

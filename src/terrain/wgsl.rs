@@ -28,10 +28,12 @@
 #![doc = include_str!("../../shaders/lib/public.wgsl")]
 //! ```
 
-use crate::base::{Result, Subnormals};
-use crate::cpu::Cpu;
+use crate::base::{Error, Result, Subnormals};
+use crate::cpu::{Cpu, Scene};
 use crate::gpu::shaders::text::{self, Grounds};
-use crate::gpu::shaders::{MOST_STEPS, Packed, SECOND_GROUND_AT, SELF_TEST_AT, Traits, awkward};
+use crate::gpu::shaders::{
+    Kind, MOST_STEPS, Mirror, Packed, SECOND_GROUND_AT, SELF_TEST_AT, Traits, awkward,
+};
 use crate::ground::Edit;
 use crate::query::{Normals, Probe};
 use crate::terrain::Terrain;
@@ -47,20 +49,25 @@ pub struct Library {
 impl Library {
     /// For a [`Heightfield`](crate::Heightfield).
     pub const fn grid() -> Self {
-        Self { grounds: Grounds::Grids, is_soft_float: false, max_steps: MOST_STEPS }
+        Self { grounds: Grounds::Only(Kind::Grid), is_soft_float: false, max_steps: MOST_STEPS }
     }
 
     /// For a [`TriMesh`](crate::TriMesh).
     pub const fn mesh() -> Self {
-        Self { grounds: Grounds::Meshes, ..Self::grid() }
+        Self { grounds: Grounds::Only(Kind::Mesh), ..Self::grid() }
     }
 
-    /// For either, as its words say. The shader is as long as both of the others.
+    /// For a [`World`](crate::world::World), whose words a [`WorldPacker`] keeps up to date.
+    pub const fn world() -> Self {
+        Self { grounds: Grounds::Only(Kind::World), ..Self::grid() }
+    }
+
+    /// For a grid or a mesh, as its words say. The shader is as long as both of the others.
     ///
     /// Packed words may lie anywhere, so many grounds can share a buffer. Have `trueground_word` add a `var<private>` to
     /// its index, and set that to a ground's first word before you ask about it.
     pub const fn any() -> Self {
-        Self { grounds: Grounds::Both, ..Self::grid() }
+        Self { grounds: Grounds::GridsAndMeshes, ..Self::grid() }
     }
 
     /// Adds and multiplies in integers: slower, and for a device that fails the [`self_test`](Self::self_test).
@@ -94,19 +101,18 @@ impl Library {
     /// Call `trueground_self_test(case)` for each case from your own pipeline. It is true where the device gives the
     /// CPU's bits. WGSL does not promise that, so test each device that matters.
     pub fn self_test(self) -> Vec<u32> {
-        let mut words = Self::cases(self.grounds == Grounds::Meshes);
-        if self.grounds == Grounds::Both {
+        let mut words = Self::cases(if let Grounds::Only(kind) = self.grounds { kind } else { Kind::Grid });
+        if self.grounds == Grounds::GridsAndMeshes {
             words[SECOND_GROUND_AT] = words.len() as u32;
-            words.extend(Self::cases(true));
+            words.extend(Self::cases(Kind::Mesh));
         }
         words
     }
 
-    fn cases(is_mesh: bool) -> Vec<u32> {
+    fn cases(kind: Kind) -> Vec<u32> {
         let (count, _mode) = (Self::SELF_TEST_CASES as usize, Subnormals::kept());
-        let (scene, segments) =
-            awkward::queries(awkward::field(Traits::UNKNOWN, false), is_mesh, false, count);
-        let (cpu, mut words) = (Cpu::best(), Packed::new(&scene, true).parts().collect::<Vec<_>>().concat());
+        let (scene, segments) = awkward::queries(awkward::field(Traits::UNKNOWN, false), kind, false, count);
+        let (cpu, mut words) = (Cpu::best(), words_of(&scene).expect("the ground is small"));
         words[SELF_TEST_AT] = words.len() as u32;
         for (segment, operands) in segments.iter().zip(awkward::operands(count)) {
             let contact =
@@ -125,7 +131,14 @@ impl Library {
 /// # Errors
 /// There would be more than 2³² words.
 pub fn pack(terrain: &Terrain) -> Result<Vec<u32>> {
-    let packed = Packed::new(terrain.scene(), true);
+    words_of(terrain.scene())
+}
+
+fn words_of(scene: &Scene) -> Result<Vec<u32>> {
+    if scene.world_tree().is_some() {
+        return WorldPacker::new().pack_scene(scene);
+    }
+    let packed = Packed::new(scene, true);
     packed.check_length().map(|()| packed.parts().collect::<Vec<_>>().concat())
 }
 
@@ -136,5 +149,64 @@ pub fn pack(terrain: &Terrain) -> Result<Vec<u32>> {
 #[must_use = "if it is false, the words are stale"]
 pub fn repack(terrain: &Terrain, edit: Edit, length: usize, write: impl FnMut(usize, &[u32])) -> bool {
     let scene = terrain.scene();
-    Packed::new(scene, true).changes(scene, &edit, length, write)
+    scene.world_tree().is_none() && Packed::new(scene, true).changes(scene, &edit, length, write)
+}
+
+/// Remembers where the parts of a world lie in your copy of its words, so that a change rewrites only what it touches,
+/// and what is removed makes room for what is added.
+#[derive(Default)]
+pub struct WorldPacker {
+    mirror: Option<Mirror>,
+}
+
+impl WorldPacker {
+    /// It has packed nothing.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// As [`pack`], with every layer. Put the words in a buffer that has room to spare.
+    ///
+    /// # Errors
+    /// The ground is no world, or as for [`pack`].
+    pub fn pack(&mut self, terrain: &Terrain) -> Result<Vec<u32>> {
+        self.pack_scene(terrain.scene())
+    }
+
+    fn pack_scene(&mut self, scene: &Scene) -> Result<Vec<u32>> {
+        let tree =
+            scene.world_tree().ok_or_else(|| Error::input("a grid or a mesh is packed by wgsl::pack"))?;
+        let mut mirror = Mirror::new(&tree, true);
+        let blocks = mirror.plan(&tree)?;
+        let mut words = vec![0; mirror.length()];
+        mirror.write(&tree, &blocks, &mut |at, run| words[at..][..run.len()].copy_from_slice(run));
+        self.mirror = Some(mirror);
+        Ok(words)
+    }
+
+    /// Brings your copy up to date, after any number of changes: `write` gets each run of words, with the index of its
+    /// first. Write them in that order.
+    ///
+    /// Returns false, having written nothing, if they no longer fit in `capacity` words or the terrain is another. Then
+    /// [`pack`](Self::pack) again.
+    #[must_use = "if it is false, the words are stale"]
+    pub fn repack(
+        &mut self,
+        terrain: &Terrain,
+        capacity: usize,
+        mut write: impl FnMut(usize, &[u32]),
+    ) -> bool {
+        let repacked = self.mirror.take().zip(terrain.scene().world_tree()).and_then(|(mut mirror, tree)| {
+            let blocks = mirror.follows(&tree).then(|| mirror.plan(&tree).ok())??;
+            (mirror.length() <= capacity).then(|| mirror.write(&tree, &blocks, &mut write)).map(|()| mirror)
+        });
+        self.mirror = repacked;
+        self.mirror.is_some()
+    }
+}
+
+impl std::fmt::Debug for WorldPacker {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("WorldPacker").finish_non_exhaustive()
+    }
 }

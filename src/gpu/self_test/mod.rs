@@ -19,8 +19,8 @@ const CASES: usize = 2048;
 /// Describes the first result that is not the CPU's.
 pub(super) async fn first_difference(gpu: &Gpu, program: Program) -> Result<Option<String>> {
     match program.sources {
-        Sources::Queries { search, is_mesh, is_moving } => {
-            queries::first_difference(gpu, program, search, [is_mesh, is_moving]).await
+        Sources::Queries { search, kind, is_moving } => {
+            queries::first_difference(gpu, program, search, kind, is_moving).await
         }
         Sources::Operations => difference_in_operations(gpu, CASES).await,
         Sources::Refine(_) => surfaces::difference_in_subdivision(gpu).await,

@@ -11,7 +11,7 @@ use crate::gpu::bindings::Bindings;
 use crate::gpu::field::Field;
 use crate::gpu::options::{Options, Records, status_word};
 use crate::gpu::program::Program;
-use crate::gpu::shaders::awkward;
+use crate::gpu::shaders::{Kind, awkward, awkward::FRAME_RATE};
 use crate::gpu::{Gpu, ResidentGround, Task};
 use crate::query::{
     Collision, Column, Miss, Normals, Particle, Probe, Query, Question, Search, Segment, Touch,
@@ -19,8 +19,6 @@ use crate::query::{
 
 /// So few that both rounds have work.
 const QUICK_STEPS: u32 = 6;
-
-const FRAME_RATE: f32 = 60.0;
 
 /// One program on one ground.
 struct Trial<'a> {
@@ -33,23 +31,26 @@ pub async fn first_difference(
     gpu: &Gpu,
     program: Program,
     search: Search,
-    [is_mesh, is_moving]: [bool; 2],
+    kind: Kind,
+    is_moving: bool,
 ) -> Result<Option<String>> {
     // A program that serves several kinds of grid meets both cases of each trait.
-    for &is_second in &[false, true][..if is_mesh { 1 } else { 2 }] {
+    for &is_second in &[false, true][..if kind == Kind::Grid { 2 } else { 1 }] {
         let (field, with_spheres) = (awkward::field(program.traits, is_second), search != Search::Rays);
         let count = if search == Search::Collide { CASES / 4 } else { CASES / 2 };
-        let (last, segments) = awkward::queries(field, is_mesh, with_spheres, count);
+        let (last, segments) = awkward::queries(field, kind, with_spheres, count);
         let now = if is_moving { awkward::moved(&last) } else { last.twin() };
         let mut ground = ResidentGround::new(gpu, &now, true)?;
-        if is_moving {
-            let pose = ResidentGround::new(gpu, &last, true)?;
+        // A world holds its own last pose.
+        let last = Some(last).filter(|_| is_moving && kind != Kind::World);
+        if let Some(last) = &last {
+            let pose = ResidentGround::new(gpu, last, true)?;
             pose.set_motion(gpu, Some(FRAME_RATE))?;
             ground = ground.with_last_pose(gpu, pose)?;
         }
         let trial = Trial { gpu, program, ground };
         let difference = match search {
-            Search::Collide => trial.collisions(&now, is_moving.then_some(&last), &segments).await?,
+            Search::Collide => trial.collisions(&now, last.as_ref(), &segments).await?,
             Search::Rays | Search::Sweeps => trial.casts(&now, &segments, with_spheres).await?,
             _ => trial.drops(&now, &segments, search).await?,
         };

@@ -3,7 +3,7 @@
 use super::words_of;
 use crate::base::{Random, Result, flush};
 use crate::cpu::Cpu;
-use crate::gpu::shaders::{Packed, Traits, awkward};
+use crate::gpu::shaders::{Kind, Packed, Traits, awkward};
 use crate::gpu::{Gpu, Mover, ResidentGround, ResidentPlan};
 use crate::ground::Ground;
 use crate::ground::cage::{Cage, Plan};
@@ -32,7 +32,7 @@ pub async fn difference_in_subdivision(gpu: &Gpu) -> Result<Option<String>> {
 }
 
 pub async fn difference_in_refit(gpu: &Gpu) -> Result<Option<String>> {
-    let (scene, _) = awkward::queries(awkward::field(Traits::UNKNOWN, false), true, false, 0);
+    let (scene, _) = awkward::queries(awkward::field(Traits::UNKNOWN, false), Kind::Mesh, false, 0);
     let (ground, moved) = (ResidentGround::new(gpu, &scene, false)?, awkward::moved(&scene));
     let Ground::Mesh(mesh) = &moved.ground else { unreachable!("a mesh was asked for") };
     Mover::new(gpu, &ground, &scene, None)?.submit(gpu, mesh.vertices())?;

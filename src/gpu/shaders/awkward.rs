@@ -1,25 +1,60 @@
 //! Ground and queries that show up any difference between two processors' arithmetic.
 
-use super::Traits;
+use std::sync::Arc;
+
+use super::{Kind, Traits};
 use crate::base::{Random, Result, flush};
 use crate::cpu::Scene;
-use crate::ground::{Diagonals, Edit, Ground, Heightfield};
+use crate::ground::world::{Dressed, Form, Transform};
+use crate::ground::{Anchor, Diagonals, Edit, Ground, Heightfield, World};
 use crate::query::Segment;
 
 const SIDE: u32 = 17;
 
+pub(crate) const FRAME_RATE: f32 = 60.0;
+
 pub(crate) fn queries(
     field: Heightfield,
-    is_mesh: bool,
+    kind: Kind,
     with_spheres: bool,
     count: usize,
 ) -> (Scene, Vec<Segment>) {
     let segments = segments(&field, &points(&field, count), with_spheres);
-    let ground = if is_mesh { field.to_mesh().expect("the field is small").into() } else { field.into() };
+    let ground = match kind {
+        Kind::Grid => field.into(),
+        Kind::Mesh => field.to_mesh().expect("the field is small").into(),
+        Kind::World => world(field).expect("the world is fixed, and valid").into(),
+    };
     (Scene::new(ground, false), segments)
 }
 
-/// The same ground a frame later: a mesh has shifted and sheared, and some rows of a grid have risen.
+/// The field, a second tile that a seam joins to it, and some rough plates over its gentle rows.
+fn world(field: Heightfield) -> Result<World> {
+    let (mut world, mut random) = (World::new(Anchor::default())?, Random(6));
+    let contents = Arc::make_mut(&mut world.contents);
+    let (width, shape) = (field.spacing()[0] * f64::from(SIDE), |form| {
+        Arc::new(Dressed { form: Arc::new(form), materials: None })
+    });
+    let plate = Heightfield::new([(); 25].map(|()| 0.2 * random.unit()), [5, 5])?.to_mesh()?;
+    let [tile, plate] = [Form::of_grid(field), Form::of_mesh(plate, None)].map(shape);
+    for x in [-width, 0.0] {
+        contents.add(&tile, &Transform::at([x, 0.0, 0.0]), "", 1)?;
+    }
+    for number in 0..10 {
+        contents.add(&plate, &plate_at(number, 0.0), "", 1)?;
+    }
+    Ok(world)
+}
+
+fn plate_at(number: u32, time: f64) -> Transform {
+    let along = f64::from(number);
+    Transform::at([0.45 * along + 0.05 * time, 0.1 * (along + time), -4.0 + 1.1 * along])
+        .with_rotation([0.03 * along, 0.2 * along + 0.02 * time, 0.01, 1.0])
+        .with_scale([if number % 3 == 1 { -0.3 } else { 0.4 }, 1.0, 0.7])
+}
+
+/// The same ground a frame later: a mesh has shifted and sheared, some rows of a grid have risen, and a world's
+/// plates have turned.
 pub(crate) fn moved(scene: &Scene) -> Scene {
     let mut moved = scene.twin();
     match &scene.ground {
@@ -39,6 +74,16 @@ pub(crate) fn moved(scene: &Scene) -> Scene {
                 .map(|[x, y, _]| (y + 0.3 * x).clamp(-60.0, 60.0))
                 .collect();
             moved.edit(&Edit::heights([0, 0], [SIDE, 6], &rows)).expect("the edit is fixed, and valid");
+        }
+        Ground::World(world) => {
+            let moves = Vec::from_iter(
+                (0..).zip(world.parts().skip(2)).map(|(number, id)| (id, plate_at(number, 1.0))),
+            );
+            let changed = moved.change_world(None, |contents| {
+                contents.begin_frame(FRAME_RATE);
+                contents.move_parts(&moves)
+            });
+            changed.expect("the moves are fixed, and valid");
         }
     }
     moved

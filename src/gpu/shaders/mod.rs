@@ -1,10 +1,14 @@
 //! What a shader is given, on our device or the user's: its text, its ground and the cases of its self-test.
 
 pub(crate) mod awkward;
+mod kind;
+mod mirror;
 mod packed;
 pub(crate) mod text;
 mod traits;
 
+pub(crate) use kind::Kind;
+pub(crate) use mirror::Mirror;
 pub(crate) use packed::{MOTION_AT, Packed, SECOND_GROUND_AT, SELF_TEST_AT};
 pub(crate) use traits::Traits;
 

@@ -13,17 +13,17 @@ use crate::kernel::lanes::Isa;
 use crate::kernel::mesh_tree::MeshTree;
 
 /// Word 15 stays 0, for the fence.
-const HEADER_WORDS: usize = 32;
+pub(super) const HEADER_WORDS: usize = 32;
 const FLAGS_AT: usize = 13;
 const PYRAMID_AT: usize = 14;
 pub(crate) const SELF_TEST_AT: usize = 20;
 /// Of a last pose: whether the ground has moved on from it, and the frame rate.
 pub(crate) const MOTION_AT: usize = 21;
-const KIND_AT: usize = 23;
+pub(super) const KIND_AT: usize = 23;
 pub(crate) const SECOND_GROUND_AT: usize = 24;
 const PYRAMID_HEADER_WORDS: usize = 64;
 
-/// Ground in the layout of `grid.wgsl` or `mesh_tree.wgsl`. It borrows the bulk, so that uploading needs no copy.
+/// A grid or a mesh in the layout of `grid.wgsl` or `mesh_tree.wgsl`. It borrows the bulk, so that uploading needs no copy.
 pub(crate) struct Packed<'a> {
     header: [u32; HEADER_WORDS],
     body: Vec<Cow<'a, [u32]>>,
@@ -36,6 +36,7 @@ impl<'a> Packed<'a> {
         match scene.tree(Isa::SCALAR) {
             AnyTree::Grid(tree) => packed.add_grid(&tree, with_extras),
             AnyTree::Mesh(tree) => packed.add_mesh(&tree, with_extras),
+            AnyTree::World(_) => unreachable!("a world has a mirror"),
         }
         packed
     }

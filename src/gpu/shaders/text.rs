@@ -1,6 +1,6 @@
 //! The files of `shaders/lib`, joined.
 
-use super::Traits;
+use super::{Kind, Traits};
 
 macro_rules! library {
     ($($file:literal),+) => {
@@ -20,24 +20,29 @@ const QUERIES: &str = library!(
 );
 const PARTICLES: &str = library!("wide", "bearing", "leg", "meet", "response", "carry", "step", "collide");
 
-/// A kind of ground: the word in the names of its functions, its tree, and what it adds to collisions.
-#[derive(Clone, Copy)]
-struct Kind {
-    name: &'static str,
-    tree: &'static str,
-    particles: &'static str,
+const GRID: &str = library!("triangle", "grid", "grid_normal");
+const MESH: &str = library!("mesh_tree", "column");
+
+fn tree_of(kind: Kind) -> String {
+    match kind {
+        Kind::Grid => [GRID, library!("dense", "grid_tree")].concat(),
+        Kind::Mesh => MESH.into(),
+        Kind::World => [GRID, MESH, library!("pages", "placed", "world_tree")].concat(),
+    }
 }
 
-const GRID: Kind = Kind {
-    name: "grid",
-    tree: library!("triangle", "grid", "grid_normal", "grid_tree"),
-    particles: library!("headroom", "glide", "grid_particles"),
-};
-const MESH: Kind =
-    Kind { name: "mesh", tree: library!("mesh_tree", "column"), particles: library!("mesh_particles") };
+/// What a kind of ground adds to collisions.
+fn particles_of(kind: Kind) -> String {
+    match kind {
+        Kind::Grid => library!("headroom", "glide", "grid_particles"),
+        Kind::Mesh => library!("mesh_particles"),
+        Kind::World => library!("glide", "world_particles"),
+    }
+    .into()
+}
 
 /// What the queries ask of any ground, as the `Tree` trait does of the kernels' own.
-const TREE: [&str; 14] = [
+const TREE: [&str; 15] = [
     "read_header()",
     "tree_root() -> TgNode",
     "child(node: TgNode, child: u32) -> TgNode",
@@ -52,10 +57,12 @@ const TREE: [&str; 14] = [
     "bracket(position: vec3<u32>) -> TgBracket",
     "floor_under(position: vec3<u32>, is_topmost: bool) -> u32",
     "surface(floor: TgFound, point: vec2<u32>, is_smooth: bool) -> mat2x3<f32>",
+    "precedes(found: TgFound, other: TgFound) -> bool",
 ];
 
 /// And what collisions ask besides.
-const PARTICLE_TREE: [&str; 4] = [
+const PARTICLE_TREE: [&str; 5] = [
+    "motion_near(glider: TgGlider, moving: TgMoving) -> TgMoving",
     "tree_bounds() -> mat2x3<f32>",
     "turning() -> f32",
     "overhang() -> f32",
@@ -65,42 +72,37 @@ const PARTICLE_TREE: [&str; 4] = [
 /// The kinds of ground that a shader can search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Grounds {
-    Grids,
-    Meshes,
-    Both,
+    Only(Kind),
+    GridsAndMeshes,
 }
 
 impl Grounds {
-    pub fn only(is_mesh: bool) -> Self {
-        if is_mesh { Self::Meshes } else { Self::Grids }
-    }
-
     /// Drops and casts.
     pub fn queries(self, traits: Traits) -> String {
-        let traits = (self != Self::Meshes).then(|| traits.text());
-        self.joined(QUERIES, |kind| kind.tree, &TREE) + &traits.unwrap_or_default()
+        let traits = (self != Self::Only(Kind::Mesh)).then(|| traits.text());
+        let depth = format!("const TG_IS_NESTED = {};\n", self == Self::Only(Kind::World));
+        self.joined(QUERIES, tree_of, &TREE) + &traits.unwrap_or_default() + &depth
     }
 
     /// Collisions, which need the queries too.
     pub fn particles(self) -> String {
-        self.joined(PARTICLES, |kind| kind.particles, &PARTICLE_TREE)
+        self.joined(PARTICLES, particles_of, &PARTICLE_TREE)
     }
 
     /// Each function of the interface calls that of the ground's own kind.
-    fn joined(self, shared: &str, own: fn(Kind) -> &'static str, interface: &[&str]) -> String {
-        let kinds: &[Kind] = match self {
-            Self::Grids => &[GRID],
-            Self::Meshes => &[MESH],
-            Self::Both => &[GRID, MESH],
+    fn joined(self, shared: &str, own: fn(Kind) -> String, interface: &[&str]) -> String {
+        let kinds: &[Kind] = match &self {
+            Self::Only(kind) => std::slice::from_ref(kind),
+            Self::GridsAndMeshes => &[Kind::Grid, Kind::Mesh],
         };
-        let mut text: String = kinds.iter().copied().map(own).chain([shared]).collect();
+        let mut text = kinds.iter().copied().map(own).collect::<String>() + shared;
         for signature in interface {
             let (name, rest) = signature.split_once('(').unwrap_or_default();
             let arguments: Vec<_> =
                 rest.split(", ").filter_map(|parameter| Some(parameter.split_once(':')?.0)).collect();
             let (name, verb) =
                 (name.trim_start_matches("tree_"), if rest.contains("->") { "return " } else { "" });
-            let call = |kind: &Kind| format!("{verb}tg_{}_{name}({});", kind.name, arguments.join(", "));
+            let call = |kind: &Kind| format!("{verb}tg_{}_{name}({});", kind.name(), arguments.join(", "));
             let body = match kinds {
                 [grid, mesh] => {
                     format!("if tg_ground(TG_KIND_AT) == 0u {{ {} }} else {{ {} }}", call(grid), call(mesh))

@@ -8,7 +8,7 @@ use super::program::{Program, Sources};
 use super::{Adapter, Arithmetic, Gpu, Opening, ResidentGround};
 use crate::base::{finish, lock};
 use crate::cpu::Scene;
-use crate::gpu::shaders::{Traits, awkward, text};
+use crate::gpu::shaders::{Kind, Traits, awkward, text};
 use crate::query::Search;
 use crate::{Backend, Clamp, ErrorKind, Height, Heightfield, Normals, Terrain, Verify};
 
@@ -75,7 +75,7 @@ fn rays_have_the_cpus_bits_in_integer_arithmetic() {
         let gpu = tested(open(adapter, Arithmetic::SOFT_FLOAT));
         finish(gpu.prove(Program::plain(Sources::Queries {
             search: Search::Rays,
-            is_mesh: true,
+            kind: Kind::Mesh,
             is_moving: false,
         })))
         .unwrap();

@@ -12,6 +12,7 @@ use crate::gpu::device::{About, Device, Limits, WORKGROUP};
 use crate::gpu::late::Late;
 use crate::gpu::program::{Program, Sources};
 use crate::gpu::rounds::Rounds;
+use crate::gpu::shaders::Kind;
 use crate::gpu::{Arithmetic, Gpu};
 use crate::query::Search;
 use crate::{
@@ -167,9 +168,9 @@ fn batches_after_a_warm_up_neither_compile_nor_time() {
 #[test]
 fn miscompiled_pipeline_of_any_form_is_caught_before_it_is_used() {
     let heights =
-        Program::plain(Sources::Queries { search: Search::Heights, is_mesh: false, is_moving: false });
+        Program::plain(Sources::Queries { search: Search::Heights, kind: Kind::Grid, is_moving: false });
     let on_mesh =
-        Program::plain(Sources::Queries { search: Search::Heights, is_mesh: true, is_moving: false });
+        Program::plain(Sources::Queries { search: Search::Heights, kind: Kind::Mesh, is_moving: false });
     for (program, change) in [
         (heights, ["answers[at + last]", "answers[at]"]),
         (heights, ["coding.yyy", "coding.xxx"]),
@@ -207,8 +208,10 @@ fn no_dispatch_has_more_than_its_share_of_steps_and_the_second_round_reaches_eve
     for (is_discrete, most_steps) in [(false, 1 << 26), (true, 1 << 29)] {
         let Some((backend, _)) = spied(|about| about.is_discrete = is_discrete) else { return };
         let gpu = backend.gpu.as_ref().unwrap();
-        let rounds =
-            Rounds::new(gpu, Sources::Queries { search: Search::Collide, is_mesh: false, is_moving: false });
+        let rounds = Rounds::new(
+            gpu,
+            Sources::Queries { search: Search::Collide, kind: Kind::Grid, is_moving: false },
+        );
         let unbound =
             crate::gpu::command::Dispatch { pipeline: Handle::new(0), groups: vec![], workgroups: [0; 2] };
         for count in [1, 129, 5000, rounds.items[0] - 1, rounds.items[0]] {

@@ -10,7 +10,11 @@ pub(crate) const ROUNDER: f32 = (1 << 23) as f32;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Axis {
+    /// The first grid line.
     pub origin: f32,
+    /// Line i is `zero + (i + first) * spacing`. Only a world's lattice has a `first` other than 0.
+    pub zero: f32,
+    pub first: f32,
     pub spacing: f32,
     pub reciprocal: f32,
     /// The last grid line.
@@ -22,14 +26,19 @@ pub(crate) struct Axis {
 
 impl Axis {
     pub fn new(name: char, origin: f32, spacing: f32, cells: u32) -> Result<Self> {
+        Self::counted_from(name, origin, 0.0, spacing, cells)
+    }
+
+    pub fn counted_from(name: char, zero: f32, first: f32, spacing: f32, cells: u32) -> Result<Self> {
         if !(MIN_SPACING..=MAX_MAGNITUDE).contains(&spacing) {
             return Err(Error::input(format!(
                 "the spacing along {name} is {spacing:?}; it must be from {MIN_SPACING:e} to {MAX_MAGNITUDE:e}"
             )));
         }
-        let origin = flush(origin);
-        let scales_exactly = origin == 0.0 && spacing.to_bits() << 9 == 0;
-        let mut axis = Self { origin, spacing, reciprocal: 1.0 / spacing, end: 0.0, cells, scales_exactly };
+        let zero = flush(zero);
+        let (origin, reciprocal) = (zero + first * spacing, 1.0 / spacing);
+        let scales_exactly = zero == 0.0 && first == 0.0 && spacing.to_bits() << 9 == 0;
+        let mut axis = Self { origin, zero, first, spacing, reciprocal, end: 0.0, cells, scales_exactly };
         axis.end = axis.line(cells);
         if !(origin.abs() <= MAX_MAGNITUDE && axis.end.abs() <= MAX_MAGNITUDE) {
             return Err(Error::input(format!(
@@ -51,7 +60,12 @@ impl Axis {
     /// The definition of a grid line, for the mesh and the queries alike.
     #[inline]
     pub fn line(&self, index: u32) -> f32 {
-        self.origin + index as f32 * self.spacing
+        self.line_from_zero(index as f32 + self.first)
+    }
+
+    #[inline]
+    pub fn line_from_zero(&self, number: f32) -> f32 {
+        self.zero + number * self.spacing
     }
 
     /// The guess that the kernels make.

@@ -26,11 +26,11 @@ fn onto_axis(axis: &Axis, spacing: f64, local: f64, tolerance: f64) -> f32 {
     if !local.is_finite() {
         return local as f32;
     }
-    let along = local - f64::from(axis.origin);
-    let line = ((along / spacing + 0.5) as u32).min(axis.cells);
-    if (along - f64::from(line) * spacing).abs() <= tolerance {
+    let (along, first) = (local - f64::from(axis.zero), f64::from(axis.first));
+    let line = ((along / spacing + 0.5 - first) as u32).min(axis.cells);
+    if (along - (f64::from(line) + first) * spacing).abs() <= tolerance {
         axis.line(line)
-    } else if along < f64::from(axis.cells) * spacing {
+    } else if along < (f64::from(axis.cells) + first) * spacing {
         (local as f32).clamp(f32::MIN, axis.end)
     } else {
         (local as f32).min(f32::MAX)

@@ -5,6 +5,7 @@ mod cell;
 pub(super) mod demo;
 mod edit;
 mod map;
+mod paged;
 mod pattern;
 mod samples;
 mod triangles;
@@ -14,6 +15,7 @@ use std::fmt;
 pub(crate) use axis::{Axis, ROUNDER};
 pub use cell::{Diagonal, cell_height};
 pub use edit::Edit;
+pub(crate) use paged::{PageTable, page};
 pub use pattern::Diagonals;
 pub(crate) use pattern::{CellFlags, Parity};
 pub(crate) use samples::Coding;
@@ -43,6 +45,8 @@ pub struct Heightfield {
     pub(crate) axes: [Axis; 2],
     pub(crate) parity: Parity,
     pub(crate) flags: CellFlags,
+    /// Only a lattice of a world has this. Its samples are then the words of its pages.
+    pub(crate) pages: Option<PageTable>,
     has_nan: bool,
     pattern: Diagonals,
     /// As given, in map units. The axes hold it rounded.
@@ -110,6 +114,7 @@ impl Heightfield {
             axes: [Axis::new('x', 0.0, 1.0, width - 1)?, Axis::new('z', 0.0, 1.0, height - 1)?],
             parity: Diagonals::Main.parity(),
             flags: CellFlags::default(),
+            pages: None,
             pattern: Diagonals::Main,
             spacing: [1.0, 1.0],
             anchor: Anchor::default(),
@@ -205,7 +210,7 @@ impl Heightfield {
     /// Whether any cell may be anti, and whether any triangle may be a hole.
     #[inline]
     pub(crate) fn is_mixed_and_holed(&self) -> (bool, bool) {
-        let flagged = !self.flags.words().is_empty();
+        let flagged = !self.flags.words().is_empty() || self.pages.is_some();
         (flagged || self.pattern != Diagonals::Main, flagged || self.has_nan)
     }
 
@@ -231,13 +236,18 @@ impl Heightfield {
 
     /// The pattern of the diagonals, or `None` if they were set cell by cell.
     pub fn diagonals(&self) -> Option<Diagonals> {
-        (!self.flags.any(CellFlags::FLIPPED)).then_some(self.pattern)
+        match &self.pages {
+            Some(table) => self.pattern_of_pages(table),
+            None => (!self.flags.any(CellFlags::FLIPPED)).then_some(self.pattern),
+        }
     }
 
     /// The lowest and highest sample, or `None` if all are NaN.
     pub fn height_range(&self) -> Option<[f32; 2]> {
-        let heights =
-            (0..self.size().map(|side| side as usize).iter().product()).map(|index| self.samples.get(index));
+        let count =
+            if self.pages.is_some() { 0 } else { self.size().map(|side| side as usize).iter().product() };
+        let paged = self.pages.iter().flat_map(|table| table.samples(&self.samples));
+        let heights = (0..count).map(|index| self.samples.get(index)).chain(paged);
         let range = heights.fold([f32::MAX, f32::MIN], |[low, high], h| [low.min(h), high.max(h)]);
         (range[0] <= range[1]).then_some(range)
     }

@@ -95,6 +95,8 @@ impl CellFlags {
     pub const FLIPPED: u32 = 1;
     /// Its first or second triangle is a hole.
     pub const HOLE: [u32; 2] = [2, 4];
+    /// In a world's lattice, no tile has one of its corners. A miss there is outside, and no hole.
+    pub const ABSENT: u32 = 8;
 
     pub fn words(&self) -> &[u32] {
         &self.0

@@ -1,6 +1,6 @@
 //! The mesh that a heightfield stands for.
 
-use super::{CellFlags, Diagonal, Heightfield};
+use super::{CellFlags, Diagonal, Heightfield, page};
 
 /// One half of a cell.
 #[derive(Clone, Copy)]
@@ -76,8 +76,10 @@ impl Heightfield {
         let [along_x, along_z] = &self.axes;
         let ([x0, x1], [z0, z1]) =
             ([along_x.line(i), along_x.line(i + 1)], [along_z.line(j), along_z.line(j + 1)]);
-        let [h00, h10, h01, h11] =
-            self.samples.square(self.sample_index([i, j]) as usize, self.size()[0] as usize);
+        let [h00, h10, h01, h11] = match &self.pages {
+            None => self.samples.square(self.sample_index([i, j]) as usize, self.size()[0] as usize),
+            Some(table) => self.samples.square(table.word_of([i, j]), page::ROW),
+        };
         [[x0, h00, z0], [x1, h10, z0], [x0, h01, z1], [x1, h11, z1]]
     }
 
@@ -94,8 +96,11 @@ impl Heightfield {
     }
 
     #[inline]
-    fn cell_flags(&self, [i, j]: [u32; 2]) -> u32 {
-        self.flags.get(j as usize * self.axes[0].cells as usize + i as usize)
+    pub(crate) fn cell_flags(&self, [i, j]: [u32; 2]) -> u32 {
+        match self.pages.as_ref().map(|table| table.find([i, j])) {
+            None => self.flags.get(j as usize * self.axes[0].cells as usize + i as usize),
+            Some((entry, own)) => self.flags_in_page(entry, own),
+        }
     }
 
     #[inline]
@@ -105,7 +110,10 @@ impl Heightfield {
 
     #[inline]
     fn sample(&self, sample: [u32; 2]) -> f32 {
-        self.samples.get(self.sample_index(sample) as usize)
+        self.samples.get(match &self.pages {
+            None => self.sample_index(sample) as usize,
+            Some(table) => table.word_of(sample),
+        })
     }
 }
 

@@ -18,6 +18,7 @@ pub fn fingerprint(settings: &str, ground: &Ground) -> String {
         Ground::Grid(field) => {
             field.vertices().for_each(|[_, y, _]| feed(if y.is_nan() { !0 } else { y.to_bits() }))
         }
+        Ground::World(_) => unreachable!("a world is refused"),
         Ground::Mesh(mesh) => {
             mesh.vertices().as_flattened().iter().for_each(|coordinate| feed(coordinate.to_bits()));
             mesh.triangles().as_flattened().iter().copied().for_each(feed);

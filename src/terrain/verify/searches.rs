@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::heights::{check_heights, landing};
 use super::{Selection, Verify};
 use crate::cpu::{Cpu, Poses, Scene};
-use crate::ground::Ground;
+use crate::ground::{Ground, World};
 use crate::query::{
     Collision, Hit, Mismatch, NoHit, Particle, Processor, Query, Question, Report, Search, Segment,
 };
@@ -21,7 +21,14 @@ impl Verify {
         [asked, answered]: [&Query; 2],
     ) -> Report {
         let (witness, scene, question) = (cpu.witness_for(processor), poses.now, asked.question);
-        let motion = poses.last.map(|last| Motion::new(last.scene.judge(), &scene.judge()));
+        let last_world = match &scene.ground {
+            Ground::World(world) if !world.contents.moving.is_empty() => {
+                Some(scene.sight(World { is_last: true, ..world.clone() }))
+            }
+            _ => None,
+        };
+        let last = poses.last.map(|last| last.scene).or(last_world.as_ref());
+        let motion = last.map(|last| Motion::new(last.judge(), &scene.judge()));
         let is_plain = match question {
             Question::Drop { probe, .. } => probe.step.is_none() && question.search() == Search::Heights,
             _ => matches!(question, Question::Heights { .. }),
