@@ -39,6 +39,7 @@ mod subdivision;
 mod vectors;
 mod views;
 mod warm_up;
+mod world;
 #[cfg(feature = "io")]
 mod written;
 

@@ -8,7 +8,7 @@ use crate::common::Random;
 use crate::frame::{OWN, Own};
 use crate::rough_field;
 
-const WORDS: &str = "
+pub const WORDS: &str = "
     @group(0) @binding(0) var<storage, read> ground: array<u32>;
     fn trueground_word(index: u32) -> u32 { return ground[index]; }";
 
@@ -28,7 +28,7 @@ fn bind(own: &Own, layout: &wgpu::BindGroupLayout, buffers: &[&wgpu::Buffer]) ->
 }
 
 /// Replaces each item by `expression`, in which it is `item` and its number is `index`.
-fn map(own: &Own, library: String, words: &[u32], items: &[[f32; 4]], expression: &str) -> Vec<[f32; 4]> {
+pub fn map(own: &Own, library: String, words: &[u32], items: &[[f32; 4]], expression: &str) -> Vec<[f32; 4]> {
     let main = format!(
         "@group(0) @binding(1) var<storage, read_write> items: array<vec4<f32>>;
         @compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3<u32>) {{
