@@ -1,6 +1,7 @@
 //! Filters that are solved, not stepped. While a target moves steadily, one long step equals many short ones.
 
 use std::f32::consts::TAU;
+use std::ops::{Add, Mul};
 
 /// How far a value trails its target, after that has moved by `shift` in `seconds`. It closes the gap by a factor of e
 /// in every `smoothing` seconds.
@@ -66,5 +67,54 @@ impl Spring {
 
     pub fn value(self) -> f32 {
         self.target + self.offset
+    }
+}
+
+/// A value that trails its target on a critically damped spring. Its speed never jumps, even when the target does.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Damped<T> {
+    /// From the target to the value.
+    pub offset: T,
+    pub velocity: T,
+}
+
+/// How any [`Damped`] value settles in a given time.
+#[derive(Clone, Copy)]
+pub struct Settling {
+    /// From (offset, velocity, the target's shift) to (offset, velocity).
+    matrix: [[f32; 3]; 2],
+}
+
+impl Settling {
+    /// A target that moves steadily is trailed by `smoothing` seconds.
+    pub fn new(smoothing: f32, seconds: f32) -> Self {
+        if smoothing < 1e-6 {
+            return Self { matrix: [[0.0; 3]; 2] };
+        } else if seconds == 0.0 {
+            return Self { matrix: [[1.0, 0.0, -1.0], [0.0, 1.0, 0.0]] };
+        }
+        let (natural, seconds) = (2.0 / f64::from(smoothing), f64::from(seconds));
+        let time = natural * seconds;
+        let fade = libm::exp(-time);
+        let closed = -libm::expm1(-time) - time * fade;
+        let matrix = [
+            [1.0 - closed, fade * seconds, -(2.0 * closed / time + fade)],
+            [-fade * natural * time, fade * (1.0 - time), closed / seconds],
+        ];
+        Self { matrix: matrix.map(|row| row.map(|term| term as f32)) }
+    }
+
+    /// The share of a jump of the target that is made up in this time.
+    pub fn closed(&self) -> f32 {
+        1.0 - self.matrix[0][0]
+    }
+}
+
+impl<T: Copy + Add<Output = T> + Mul<f32, Output = T>> Damped<T> {
+    /// Moves the target steadily by `shift`.
+    pub fn follow(self, shift: T, settling: &Settling) -> Self {
+        let [offset, velocity] =
+            settling.matrix.map(|[a, b, c]| self.offset * a + self.velocity * b + shift * c);
+        Self { offset, velocity }
     }
 }
