@@ -73,6 +73,8 @@ pub mod internal {
     pub use crate::ground::landscape;
     #[cfg(feature = "io")]
     pub use crate::io::number::{Number, npy_header};
+    #[cfg(feature = "io")]
+    pub use crate::io::world::{Lattice, Named, Stream, as_grid, as_mesh, material_of, mesh_of};
     pub use crate::terrain::adapters::Adapter;
     pub use crate::terrain::backend::cpu_backends;
     pub use crate::workload::town::town;

@@ -3,13 +3,14 @@
 use std::fmt;
 
 use super::certificate::{Certificate, certify};
-use super::lattice::{Cut, Lattice, Patch, Window};
+use super::lattice::{Cut, Lattice, Patch, Twin, Window};
+use super::overview::Overview;
 use super::placement::Placement;
 use super::sample::sample;
 use super::source::{Kind, Source, lines_of};
 use super::{Bake, Fit, fit};
 use crate::base::{Count, Error, MAX_MAGNITUDE, Result, Subnormals, flush};
-use crate::ground::{Diagonals, Ground, Heightfield};
+use crate::ground::{Diagonals, Heightfield};
 use crate::query::Report;
 use crate::terrain::Terrain;
 
@@ -39,7 +40,7 @@ pub struct Baker<'a> {
     probes: Lattice<'a>,
     cut: Cut<'a>,
     /// The source, if it is a grid on the very same lines.
-    twin: Option<&'a Heightfield>,
+    twin: Option<Twin<'a>>,
 }
 
 /// A baked grid or tile, and its certificate.
@@ -57,29 +58,38 @@ impl<'a> Baker<'a> {
     /// # Errors
     /// The grid has no cells or too many, f32 cannot tell its lines apart, or the quantizer does not span the source.
     pub fn new(terrain: &'a Terrain, bake: &Bake) -> Result<Self> {
-        if let Ground::World(_) = terrain.ground() {
-            return Err(Error::input("a world cannot be baked"));
-        }
-        let source = Source::new(terrain.ground(), terrain.backend().cpu);
-        let placement = Placement::new(terrain.ground(), source.extent, bake)?;
+        Self::of(terrain, None, bake)
+    }
+
+    /// The terrain may be only part of a world that is `whole`.
+    pub(crate) fn of(terrain: &'a Terrain, whole: Option<&Overview>, bake: &Bake) -> Result<Self> {
+        let source = Source::new(terrain, whole);
+        let (placement, range) =
+            (Placement::new(terrain.ground(), &source.whole, bake)?, source.whole.range());
         if bake.tile == Some(0) {
             return Err(Error::input("a tile needs at least one cell a side"));
         }
-        if let Some(quantizer) = bake.quantizer.filter(|quantizer| !quantizer.covers(source.range)) {
-            let ([low, high], [first, last]) = (source.range, quantizer.range());
+        if let Some(quantizer) = bake.quantizer.filter(|quantizer| !quantizer.covers(range)) {
+            let ([low, high], [first, last]) = (range, quantizer.range());
             return Err(Error::input(format!(
                 "the ground runs from {low} to {high}, but the levels only from {first} to {last}"
             )));
         }
-        let twin = match source.kind {
-            Kind::Grid { field, .. } if field.axes == placement.axes => Some(field),
+        Ok(Self::settled(terrain, source, placement, bake))
+    }
+
+    fn settled(terrain: &'a Terrain, source: Source<'a>, placement: Placement, bake: &Bake) -> Self {
+        let twin = match (&source.kind, &source.whole.grid) {
+            (Kind::Grid(part), Some(whole)) if whole.lines.axes == placement.axes => {
+                let first = [0, 1].map(|k| (part.field.axes[k].first - placement.axes[k].first) as u32);
+                Some(Twin { field: part.field, first })
+            }
             _ => None,
         };
-        let cut = match (bake.diagonals, twin, terrain.ground()) {
-            (Some(pattern), ..) => Cut::Pattern(pattern),
-            (None, Some(twin), _) if !bake.fills_holes && !bake.either_diagonal => Cut::Like(twin),
-            (None, _, Ground::Grid(field)) => Cut::Pattern(field.diagonals().unwrap_or_default()),
-            (None, ..) => Cut::Pattern(Diagonals::Main),
+        let cut = match (bake.diagonals, twin) {
+            (Some(pattern), _) => Cut::Pattern(pattern),
+            (None, Some(twin)) if !bake.fills_holes && !bake.either_diagonal => Cut::Like(twin),
+            (None, _) => Cut::Pattern(source.whole.diagonals().unwrap_or_default()),
         };
         let cuts = match bake.either_diagonal {
             true => vec![Cut::Pattern(Diagonals::Main), Cut::Pattern(Diagonals::Anti)],
@@ -87,7 +97,28 @@ impl<'a> Baker<'a> {
         };
         let lattice = Lattice { lines: lines_of(placement.axes), cuts };
         let probes = Lattice { lines: placement.probes(), cuts: Vec::new() };
-        Ok(Self { terrain, bake: bake.clone(), source, placement, lattice, probes, cut, twin })
+        Self { terrain, bake: bake.clone(), source, placement, lattice, probes, cut, twin }
+    }
+
+    /// The same bake, of another part of the same world.
+    #[cfg(feature = "io")]
+    pub(super) fn on<'b>(&self, terrain: &'b Terrain) -> Baker<'b> {
+        Baker::settled(terrain, Source::new(terrain, Some(self.whole())), self.placement, &self.bake)
+    }
+
+    pub(crate) fn whole(&self) -> &Overview {
+        &self.source.whole
+    }
+
+    /// Two corners on the map, between which lies all the source that a window depends on.
+    #[cfg(feature = "io")]
+    pub(super) fn area_behind(&self, window: Window) -> [[f64; 2]; 2] {
+        let (Window { first, last }, side) =
+            (window.grown(self.apron()), self.source.block_side(&self.lattice));
+        let blocks =
+            Window { first: first.map(|k| k - k % side), last: last.map(|k| k.next_multiple_of(side)) };
+        let area = self.lattice.area(blocks.within(self.lattice.whole()));
+        [area.low, area.high].map(|corner| self.whole().anchor.to_map(corner.as_vec2().to_array()))
     }
 
     /// The number of samples along X and Z in the whole grid.
@@ -118,8 +149,12 @@ impl<'a> Baker<'a> {
     /// # Errors
     /// There is no such tile, it has over 2²⁹ samples or no memory, the GPU fails, or verification does.
     pub fn tile(&self, tile: [u32; 2]) -> Result<Baked> {
+        self.piece(self.window(tile)?)
+    }
+
+    pub(super) fn piece(&self, window: Window) -> Result<Baked> {
         let _mode = Subnormals::kept();
-        let (heights, report) = self.heights(self.window(tile)?)?;
+        let (heights, report) = self.heights(window)?;
         let mut errors = self.bake.error_map.then(|| Patch::new(heights.window)).transpose()?;
         let anchor = self.terrain.ground().anchor();
         let certificate = certify(&self.source, anchor, &self.lattice, &heights, errors.as_mut());
@@ -135,11 +170,14 @@ impl<'a> Baker<'a> {
         self.field(self.heights(self.window(tile)?)?.0)
     }
 
+    /// A fit looks one cell beyond the tile, at samples whose filling looks one further.
+    fn apron(&self) -> u32 {
+        if self.bake.fit == Fit::Exact { 0 } else { 1 + u32::from(self.bake.fills_holes) }
+    }
+
     fn heights(&self, window: Window) -> Result<(Patch, Report)> {
         let Self { bake, source, lattice, .. } = self;
-        // A fit looks one cell beyond the tile, at samples whose filling looks one further.
-        let apron = if bake.fit == Fit::Exact { 0 } else { 1 + u32::from(bake.fills_holes) };
-        let (mut heights, report) = self.samples(window.grown(apron).within(lattice.whole()))?;
+        let (mut heights, report) = self.samples(window.grown(self.apron()).within(lattice.whole()))?;
         if bake.fills_holes {
             if bake.fit == Fit::Above {
                 fit::fill_rims(source, lattice, &mut heights)?;
@@ -148,7 +186,7 @@ impl<'a> Baker<'a> {
                 .values
                 .iter_mut()
                 .filter(|height| height.is_nan())
-                .for_each(|height| *height = source.range[0]);
+                .for_each(|height| *height = source.whole.range()[0]);
         }
         if bake.fit != Fit::Exact {
             let range = bake.quantizer.map_or([-MAX_MAGNITUDE, MAX_MAGNITUDE], |quantizer| quantizer.range());
@@ -170,7 +208,7 @@ impl<'a> Baker<'a> {
         self.bake.tile.unwrap_or(u32::MAX).min(Heightfield::MAX_SIDE)
     }
 
-    fn window(&self, tile @ [i, j]: [u32; 2]) -> Result<Window> {
+    pub(super) fn window(&self, tile @ [i, j]: [u32; 2]) -> Result<Window> {
         let ([columns, rows], side) = (self.tiles(), self.tile_side());
         if i >= columns || j >= rows {
             return Err(Error::input(format!(
@@ -193,7 +231,7 @@ impl<'a> Baker<'a> {
         // A sample that holes surround is no ground, but a copy of the grid keeps it.
         if let Some(twin) = self.twin {
             let missing = samples.values.iter_mut().enumerate().filter(|(_, sample)| sample.is_nan());
-            missing.for_each(|(index, sample)| *sample = twin.vertex(window.sample(index))[1]);
+            missing.for_each(|(index, sample)| *sample = twin.height(window.sample(index)));
         }
         Ok((samples, report))
     }
@@ -211,9 +249,9 @@ impl<'a> Baker<'a> {
         };
         Ok(match self.cut {
             Cut::Pattern(pattern) => field.with_diagonals(shifted(pattern)),
-            Cut::Like(twin) => match twin.diagonals() {
+            Cut::Like(_) => match self.whole().diagonals() {
                 Some(pattern) => field.with_diagonals(shifted(pattern)),
-                None => field.with_cell_diagonals(|cell| twin.diagonal(in_whole(cell))),
+                None => field.with_cell_diagonals(|cell| self.cut.diagonal(in_whole(cell))),
             }
             .with_holes(|cell| self.cut.holes(in_whole(cell))),
         })

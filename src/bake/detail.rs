@@ -2,11 +2,11 @@
 
 use super::Bake;
 use super::certificate::{Certificate, certify};
-use super::lattice::{Cut, Lattice, Patch};
+use super::lattice::{Cut, Lattice, Patch, Twin};
 use super::source::{Source, lines_of};
 use crate::base::{Error, Result};
 use crate::cpu::Cpu;
-use crate::ground::{Anchor, Heightfield};
+use crate::ground::Heightfield;
 use crate::terrain::{Backend, Terrain};
 
 impl Heightfield {
@@ -36,7 +36,7 @@ impl Heightfield {
     /// # Errors
     /// Their rows run opposite ways on the map, or they have no area in common.
     pub fn gap_to(&self, other: &Self) -> Result<Certificate> {
-        gap(&Source::of_grid(self, Cpu::best()), self.anchor(), other)
+        gap(&Source::of_grid(self, Cpu::best()), other)
     }
 }
 
@@ -46,13 +46,12 @@ impl Terrain {
     /// # Errors
     /// As for [`Heightfield::gap_to`].
     pub fn gap_to(&self, field: &Heightfield) -> Result<Certificate> {
-        let ground = self.ground();
-        gap(&Source::new(ground, self.backend().cpu), ground.anchor(), field)
+        gap(&Source::new(self, None), field)
     }
 }
 
-fn gap(source: &Source, anchor: Anchor, field: &Heightfield) -> Result<Certificate> {
-    let mut lines = lines_of(field.axes);
+fn gap(source: &Source, field: &Heightfield) -> Result<Certificate> {
+    let (anchor, mut lines) = (source.whole.anchor, lines_of(field.axes));
     for (k, lines) in lines.iter_mut().enumerate() {
         let (stretch, shift) = (
             anchor.scale()[k] / field.anchor().scale()[k],
@@ -62,13 +61,13 @@ fn gap(source: &Source, anchor: Anchor, field: &Heightfield) -> Result<Certifica
             return Err(Error::input("the rows of one surface run south, and those of the other do not"));
         }
         lines.iter_mut().for_each(|line| *line = *line * stretch + shift * anchor.scale()[k]);
-        let [low, high] = source.extent[k].map(f64::from);
+        let [low, high] = source.whole.extent()[k].map(f64::from);
         let overlaps = lines[0] < high && lines[lines.len() - 1] > low;
         if !overlaps || !lines.is_sorted_by(|a, b| a < b) {
             return Err(Error::input("the two surfaces have no area in common"));
         }
     }
-    let lattice = Lattice { lines, cuts: vec![Cut::Like(field)] };
+    let lattice = Lattice { lines, cuts: vec![Cut::Like(Twin { field, first: [0; 2] })] };
     let heights = Patch { window: lattice.whole(), values: field.vertices().map(|[_, y, _]| y).collect() };
     Ok(certify(source, anchor, &lattice, &heights, None))
 }

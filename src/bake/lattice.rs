@@ -12,7 +12,28 @@ use crate::ground::{Diagonal, Diagonals, Heightfield, Parity};
 pub(super) enum Cut<'a> {
     Pattern(Diagonals),
     /// With the diagonals and holes of a field on the same lines.
-    Like(&'a Heightfield),
+    Like(Twin<'a>),
+}
+
+/// A field on the lattice's own lines, which may have only some of them.
+#[derive(Clone, Copy)]
+pub(super) struct Twin<'a> {
+    pub field: &'a Heightfield,
+    /// Its first sample in the lattice.
+    pub first: [u32; 2],
+}
+
+impl Twin<'_> {
+    /// Its own numbers for a cell or, with an `extra` of 1, a sample.
+    #[inline]
+    fn own(self, place: [u32; 2], extra: u32) -> Option<[u32; 2]> {
+        let own = [0, 1].map(|k| place[k].wrapping_sub(self.first[k]));
+        (0..2).all(|k| own[k] < self.field.axes[k].cells + extra).then_some(own)
+    }
+
+    pub fn height(self, sample: [u32; 2]) -> f32 {
+        self.own(sample, 1).map_or(f32::NAN, |own| self.field.vertex(own)[1])
+    }
 }
 
 impl Cut<'_> {
@@ -20,7 +41,7 @@ impl Cut<'_> {
     pub fn diagonal(self, cell: [u32; 2]) -> Diagonal {
         match self {
             Self::Pattern(pattern) => pattern.of(cell),
-            Self::Like(field) => field.diagonal(cell),
+            Self::Like(twin) => twin.own(cell, 0).map_or(Diagonal::Main, |own| twin.field.diagonal(own)),
         }
     }
 
@@ -36,12 +57,15 @@ impl Cut<'_> {
     pub fn holes(self, cell: [u32; 2]) -> [bool; 2] {
         match self {
             Self::Pattern(_) => [false; 2],
-            Self::Like(field) => field.halves(cell).map(|half| half.is_hole),
+            Self::Like(twin) => {
+                twin.own(cell, 0).map_or([true; 2], |own| twin.field.halves(own).map(|half| half.is_hole))
+            }
         }
     }
 }
 
 /// The whole grid in the source's frame. Every tile counts in it, which is why tiles agree.
+#[derive(Clone)]
 pub(super) struct Lattice<'a> {
     pub lines: [Vec<f64>; 2],
     /// Every way in which an engine might cut the cells.

@@ -10,17 +10,25 @@ mod detail;
 pub mod doctor;
 mod envelope;
 mod fit;
+mod gather;
 mod lattice;
 mod overlay;
+mod overview;
 mod placement;
 mod quantizer;
 mod sample;
 mod source;
+#[cfg(feature = "io")]
+mod supply;
 
 pub use baker::{Baked, Baker};
 pub use certificate::{Certificate, Gap};
 pub use fit::Fit;
+#[cfg(feature = "io")]
+pub(crate) use overview::{Overview, WholeGrid};
 pub use quantizer::Quantizer;
+#[cfg(feature = "io")]
+pub(crate) use supply::Supply;
 
 use crate::base::Result;
 use crate::ground::{Diagonals, Heightfield};
@@ -58,6 +66,7 @@ pub struct Bake {
 
 impl Bake {
     /// The defaults. A mesh gets about as many cells as it has triangles, from 256 to 4,096 along its longer side.
+    /// A world gets the spacing of its finest tiles, if it has any.
     pub fn new() -> Self {
         Self::default()
     }

@@ -4,6 +4,7 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::envelope::{keep_top, slope};
+use super::gather::gather;
 use super::lattice::{Area, Cut, Lattice, Ruler, Window};
 use super::source::{Block, Kind, Source, Triangle, widened};
 use crate::ground::{Diagonal, Parity};
@@ -63,34 +64,34 @@ pub(super) fn overlay(
             }
         }
     };
-    match &source.kind {
-        Kind::Grid { field, lines, is_whole } => {
-            let [columns, rows] = [0, 1].map(|k| Ruler::new(&lines[k]).cells(wanted.low[k], wanted.high[k]));
-            for cell in rows.flat_map(|j| columns.clone().map(move |i| [i, j])) {
-                let is_inner = *is_whole && (0..2).all(|k| cell[k] > 0 && cell[k] + 2 < lines[k].len());
-                for half in field.halves(cell.map(|k| k as u32)).into_iter().filter(|half| !half.is_hole) {
-                    let [a, b, c] = widened(half.corners.map(|corner| field.vertex(corner)));
-                    lay([a, c, b], is_inner);
-                }
+    let mut lay_top = |all: &mut dyn ExactSizeIterator<Item = Triangle>| {
+        let (mut triangles, mut turned) = (Vec::with_capacity(all.len()), Vec::new());
+        for [a, b, c] in all {
+            // One that is vertical is never stood on.
+            match (b - a).xz().perp_dot((c - a).xz()) {
+                _ if !Area::around([a.xz(), b.xz(), c.xz()]).enters(area) => {}
+                winding if winding < 0.0 => triangles.push([a, c, b]),
+                winding if winding > 0.0 => turned.push([a, b, c]),
+                _ => {}
             }
-            false
         }
+        let front = triangles.len();
+        triangles.append(&mut turned);
+        let top = keep_top(&mut triangles, front, area, source.noise());
+        triangles.into_iter().for_each(|triangle| lay(triangle, top.is_paired));
+        top.overlaps
+    };
+    match &source.kind {
         Kind::Mesh { mesh, .. } => {
-            let (mut triangles, mut turned) = (Vec::with_capacity(block.triangles.len()), Vec::new());
-            for [a, b, c] in block.triangles.iter().map(|&index| widened(mesh.corners(index))) {
-                // One that is vertical is never stood on.
-                match (b - a).xz().perp_dot((c - a).xz()) {
-                    _ if !Area::around([a.xz(), b.xz(), c.xz()]).enters(area) => {}
-                    winding if winding < 0.0 => triangles.push([a, c, b]),
-                    winding if winding > 0.0 => turned.push([a, b, c]),
-                    _ => {}
-                }
-            }
-            let front = triangles.len();
-            triangles.append(&mut turned);
-            let top = keep_top(&mut triangles, front, area, source.noise());
-            triangles.into_iter().for_each(|triangle| lay(triangle, top.is_paired));
-            top.overlaps
+            lay_top(&mut block.triangles.iter().map(|&index| widened(mesh.corners(index))))
+        }
+        Kind::World { tree, lattices } => lay_top(&mut gather(tree, lattices, area).into_iter()),
+        Kind::Grid(grid) => {
+            let is_whole = source.whole.grid.as_ref().is_some_and(|grid| grid.is_whole);
+            grid.for_each_triangle(wanted, |[a, b, c], is_inner| {
+                lay(widened([a, c, b]), is_whole && is_inner)
+            });
+            false
         }
     }
 }

@@ -1,10 +1,12 @@
 //! Settles where the baked grid lies, from whichever of size, spacing and bounds were given.
 
 use super::Bake;
+use super::overview::Overview;
 use super::source::lines_of;
 use crate::base::{Count, Error, Result};
 use crate::ground::{Axis, Ground, Heightfield};
 
+#[derive(Clone, Copy)]
 pub(super) struct Placement {
     pub axes: [Axis; 2],
     /// In map units, as are the coordinates of sample (0, 0).
@@ -15,21 +17,26 @@ pub(super) struct Placement {
 }
 
 impl Placement {
-    pub fn new(ground: &Ground, extent: [[f32; 2]; 2], bake: &Bake) -> Result<Self> {
+    pub fn new(ground: &Ground, whole: &Overview, bake: &Bake) -> Result<Self> {
+        let (extent, grid) = (whole.extent(), whole.grid.as_ref().map(|grid| &grid.lines));
         let (low, scale) = (extent.map(|[low, _]| low), ground.anchor().scale());
-        let (origin, local, lengths) = match (bake.bounds, ground) {
-            (Some([a, b]), _) => {
+        let (origin, local, lengths) = match bake.bounds {
+            Some([a, b]) => {
                 if !(0..2).all(|k| (a[k] - b[k]).is_finite() && a[k] != b[k]) {
                     return Err(Error::input(format!(
                         "the bounds from {a:?} to {b:?} enclose no finite area"
                     )));
                 }
                 let origin = [0, 1].map(|k| if (a[k] < b[k]) == (scale[k] > 0.0) { a[k] } else { b[k] });
-                (origin, ground.to_local(origin), [0, 1].map(|k| (a[k] - b[k]).abs()))
+                (
+                    origin,
+                    grid.map_or(ground.to_local(origin), |field| field.to_local(origin)),
+                    [0, 1].map(|k| (a[k] - b[k]).abs()),
+                )
             }
-            (None, _) => {
-                let length = |k: usize| match ground {
-                    Ground::Grid(field) => field.spacing()[k] * f64::from(field.size()[k] - 1),
+            None => {
+                let length = |k: usize| match grid {
+                    Some(field) => field.spacing()[k] * f64::from(field.size()[k] - 1),
                     _ => (f64::from(extent[k][1]) - f64::from(extent[k][0])) / scale[k].abs(),
                 };
                 (ground.anchor().to_map(low), low, [length(0), length(1)])
@@ -38,10 +45,13 @@ impl Placement {
         if lengths.contains(&0.0) {
             return Err(Error::input("seen from above, the ground has no area"));
         }
-        let (cells, spacing) = divide(ground, bake, lengths)?;
+        let (cells, spacing) = divide(whole, bake, lengths)?;
         let axis =
             |k: usize| Axis::new(['x', 'z'][k], local[k], (spacing[k] * scale[k].abs()) as f32, cells[k]);
-        Ok(Self { axes: [axis(0)?, axis(1)?], spacing, origin, extent })
+        // A world's lattice counts its lines from the origin, which rounds them otherwise.
+        let (axes, key) = ([axis(0)?, axis(1)?], |axis: Axis| (axis.origin, axis.spacing, axis.cells));
+        let own = grid.map(|field| field.axes).filter(|own| own.map(key) == axes.map(key));
+        Ok(Self { axes: own.unwrap_or(axes), spacing, origin, extent })
     }
 
     /// Where to ask for heights. A line that only rounding has put beyond the source's border is asked on it.
@@ -58,7 +68,7 @@ impl Placement {
 }
 
 /// The number of cells along each axis, and their size.
-fn divide(ground: &Ground, bake: &Bake, lengths: [f64; 2]) -> Result<([u32; 2], [f64; 2])> {
+fn divide(whole: &Overview, bake: &Bake, lengths: [f64; 2]) -> Result<([u32; 2], [f64; 2])> {
     if let Some(spacing) =
         bake.spacing.filter(|spacing| !spacing.iter().all(|step| step.is_normal() && *step > 0.0))
     {
@@ -77,16 +87,13 @@ fn divide(ground: &Ground, bake: &Bake, lengths: [f64; 2]) -> Result<([u32; 2], 
             "the spacing is {step}, but in its own units the source is just {length} across"
         )));
     }
-    let (cells, spacing) = match (bake.size, bake.spacing, ground) {
-        (Some(size), spacing, _) => (size.map(|side| f64::from(side) - 1.0), spacing),
-        (None, Some(spacing), _) => (steps(spacing), Some(spacing)),
-        (None, None, Ground::Grid(field)) if bake.bounds.is_none() => {
-            (field.axes.map(|axis| axis.cells.into()), None)
-        }
-        (None, None, Ground::Grid(field)) => (steps(field.spacing()), Some(field.spacing())),
-        (None, None, Ground::World(_)) => unreachable!("a world is refused"),
-        (None, None, Ground::Mesh(mesh)) => {
-            let most = mesh.triangles().len().isqrt().next_power_of_two().clamp(256, 4096) as f64;
+    let grid = whole.grid.as_ref().map(|grid| &grid.lines).filter(|_| bake.bounds.is_none());
+    let (cells, spacing) = match (bake.size, bake.spacing, grid, whole.cells) {
+        (Some(size), spacing, ..) => (size.map(|side| f64::from(side) - 1.0), spacing),
+        (None, None, Some(field), _) => (field.axes.map(|axis| axis.cells.into()), None),
+        (None, Some(spacing), ..) | (None, None, None, Some((spacing, _))) => (steps(spacing), Some(spacing)),
+        (None, None, None, None) => {
+            let most = (whole.triangles as u64).isqrt().next_power_of_two().clamp(256, 4096) as f64;
             (lengths.map(|length| (most * length / lengths[0].max(lengths[1])).ceil()), None)
         }
     };
@@ -96,11 +103,9 @@ fn divide(ground: &Ground, bake: &Bake, lengths: [f64; 2]) -> Result<([u32; 2], 
             format!("the baked grid would be {width} x {height}; it must have 2 to {most} samples a side");
         return Err(if width.min(height) < 2.0 { Error::input(message) } else { Error::too_large(message) });
     }
-    let even = |k: usize| match ground {
+    let even = |k: usize| match grid {
         // Dividing what was multiplied could change its last bit.
-        Ground::Grid(field) if bake.bounds.is_none() => {
-            field.spacing()[k] * (f64::from(field.axes[k].cells) / cells[k])
-        }
+        Some(field) => field.spacing()[k] * (f64::from(field.axes[k].cells) / cells[k]),
         _ => lengths[k] / cells[k],
     };
     Ok((cells.map(|cells| cells as u32), spacing.unwrap_or([even(0), even(1)])))

@@ -5,8 +5,11 @@ use std::ops::Range;
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 
 use super::lattice::{Area, Lattice, Ruler, Window};
-use crate::cpu::Cpu;
+use super::overview::Overview;
+use crate::cpu::{AnyTree, Cpu};
 use crate::ground::{Axis, Ground, Heightfield, TriMesh};
+use crate::kernel::world_tree::WorldTree;
+use crate::terrain::Terrain;
 
 /// A block is sized to hold about this many triangles, and to stay in the cache.
 const BLOCK_TRIANGLES: f64 = 512.0;
@@ -19,16 +22,38 @@ pub(super) type Triangle = [DVec3; 3];
 
 pub(super) struct Source<'a> {
     pub kind: Kind<'a>,
-    /// The lowest and the highest ground.
-    pub range: [f32; 2],
-    /// The lowest and the highest x, and the same of z.
-    pub extent: [[f32; 2]; 2],
+    pub whole: Overview,
     cpu: Cpu,
 }
 
 pub(super) enum Kind<'a> {
-    Grid { field: &'a Heightfield, lines: [Vec<f64>; 2], is_whole: bool },
+    Grid(Lined<'a>),
     Mesh { mesh: &'a TriMesh, boxes: Vec<[f32; 4]>, groups: Vec<[f32; 4]> },
+    World { tree: WorldTree<'a>, lattices: Vec<Lined<'a>> },
+}
+
+pub(super) struct Lined<'a> {
+    pub field: &'a Heightfield,
+    lines: [Vec<f64>; 2],
+}
+
+impl<'a> Lined<'a> {
+    fn new(field: &'a Heightfield) -> Self {
+        Self { field, lines: lines_of(field.axes) }
+    }
+
+    /// Visits the triangles of the cells that touch an area, and says whether each cell is clear of the border.
+    #[inline(always)]
+    pub fn for_each_triangle(&self, area: Area, mut visit: impl FnMut([[f32; 3]; 3], bool)) {
+        let Self { field, lines } = self;
+        let [columns, rows] = [0, 1].map(|k| Ruler::new(&lines[k]).cells(area.low[k], area.high[k]));
+        for cell in rows.flat_map(|j| columns.clone().map(move |i| [i, j])) {
+            let is_inner = (0..2).all(|k| cell[k] > 0 && cell[k] + 2 < lines[k].len());
+            for half in field.halves(cell.map(|k| k as u32)).into_iter().filter(|half| !half.is_hole) {
+                visit(half.corners.map(|corner| field.vertex(corner)), is_inner);
+            }
+        }
+    }
 }
 
 /// Some cells of the lattice. Blocks are the same for every tile, so that tiles round alike.
@@ -39,18 +64,28 @@ pub(super) struct Block<'a> {
 }
 
 impl<'a> Source<'a> {
-    pub fn new(ground: &'a Ground, cpu: Cpu) -> Self {
-        match ground {
-            Ground::Grid(field) => Self::of_grid(field, cpu),
-            Ground::Mesh(mesh) => Self::of_mesh(mesh, cpu),
-            Ground::World(_) => unreachable!("a world is refused"),
+    /// The terrain may be only part of a world that is `whole`.
+    pub fn new(terrain: &'a Terrain, whole: Option<&Overview>) -> Self {
+        let cpu = terrain.backend().cpu;
+        match (terrain.ground(), whole) {
+            (Ground::Grid(field), _) => Self::of_grid(field, cpu),
+            (Ground::Mesh(mesh), _) => Self::of_mesh(mesh, cpu),
+            (Ground::World(world), whole) => {
+                let whole = whole.map_or_else(|| Overview::of_world(world), Clone::clone);
+                let AnyTree::World(tree) = terrain.scene().tree(cpu.isa) else {
+                    unreachable!("it is a world")
+                };
+                let kind = match whole.grid.as_ref().and_then(|_| world.sole_lattice()) {
+                    Some(field) => Kind::Grid(Lined::new(field)),
+                    None => Kind::World { tree, lattices: world.lattices().map(Lined::new).collect() },
+                };
+                Self { kind, whole, cpu }
+            }
         }
     }
 
     pub fn of_grid(field: &'a Heightfield, cpu: Cpu) -> Self {
-        let kind = Kind::Grid { field, lines: lines_of(field.axes), is_whole: !field.is_mixed_and_holed().1 };
-        let extent = field.axes.map(|axis| [axis.origin, axis.end]);
-        Self { kind, range: field.height_range().unwrap_or_default(), extent, cpu }
+        Self { kind: Kind::Grid(Lined::new(field)), whole: Overview::of_grid(field), cpu }
     }
 
     fn of_mesh(mesh: &'a TriMesh, cpu: Cpu) -> Self {
@@ -70,12 +105,15 @@ impl<'a> Source<'a> {
         let groups: Vec<_> =
             boxes.chunks(GROUP).filter_map(|group| group.iter().copied().reduce(union)).collect();
         let [x0, z0, x1, z1] = groups.iter().copied().reduce(union).unwrap_or_default();
-        Self { kind: Kind::Mesh { mesh, boxes, groups }, range, extent: [[x0, x1], [z0, z1]], cpu }
+        let corners = [Vec3::new(x0, range[0], z0), Vec3::new(x1, range[1], z1)];
+        let whole = Overview { corners, triangles: boxes.len() as f64, ..Overview::empty(mesh.anchor()) };
+        Self { kind: Kind::Mesh { mesh, boxes, groups }, whole, cpu }
     }
 
     /// A difference in height under this is the rounding of f64, and no gap. It is far below what f32 can show.
     pub fn noise(&self) -> f64 {
-        f64::from(self.range[0].abs().max(self.range[1].abs())) / (1u64 << 33) as f64
+        let [low, high] = self.whole.range();
+        f64::from(low.abs().max(high.abs())) / (1u64 << 33) as f64
     }
 
     /// Visits, on every thread, the blocks that have a cell in the window.
@@ -99,13 +137,9 @@ impl<'a> Source<'a> {
         });
     }
 
-    fn block_side(&self, lattice: &Lattice) -> u32 {
-        let triangles = match &self.kind {
-            Kind::Grid { lines, .. } => 2.0 * lines[0].len() as f64 * lines[1].len() as f64,
-            Kind::Mesh { boxes, .. } => boxes.len() as f64,
-        };
+    pub fn block_side(&self, lattice: &Lattice) -> u32 {
         let samples = lattice.lines[0].len() as f64 * lattice.lines[1].len() as f64;
-        ((samples / triangles * BLOCK_TRIANGLES).sqrt() as u32).clamp(1, WIDEST_BLOCK)
+        ((samples / self.whole.triangles * BLOCK_TRIANGLES).sqrt() as u32).clamp(1, WIDEST_BLOCK)
     }
 
     /// Lists, in the mesh's own order, the triangles of each block in one row of blocks.

@@ -1,7 +1,8 @@
 //! Whole files, gzipped or not, and the files beside them.
 
 use std::borrow::Cow;
-use std::io::Read;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use flate2::read::MultiGzDecoder;
@@ -14,6 +15,41 @@ pub(super) const BEST_DEFLATE: u64 = 1032;
 
 pub(super) fn read(path: &Path) -> Result<Vec<u8>> {
     std::fs::read(path).map_err(|error| Error::from(error).at(path.display()))
+}
+
+/// A file that another names must be a regular one, since opening a pipe would wait for its writer.
+pub(super) fn check_regular(path: &Path) -> Result<()> {
+    match std::fs::metadata(path) {
+        Ok(metadata) if metadata.is_file() => Ok(()),
+        Ok(_) => Err(Error::input("it is not a regular file").at(path.display())),
+        Err(error) => Err(Error::from(error).at(path.display())),
+    }
+}
+
+/// The first bytes of a file's [`content`].
+pub(super) fn start(path: &Path, most: u64) -> Result<Vec<u8>> {
+    let mut start = Vec::new();
+    File::open(path)?.take(most).read_to_end(&mut start)?;
+    if is_zipped(&start, path) {
+        start.clear();
+        let unzipped = MultiGzDecoder::new(File::open(path)?).take(most).read_to_end(&mut start);
+        unzipped.map_err(|why| Error::because("it cannot be unzipped", why))?;
+    }
+    Ok(content(&start, Path::new(""))?.into_owned())
+}
+
+/// The length of a file's [`content`]. That of a gzipped one is what its last word claims.
+pub(super) fn length(path: &Path) -> Result<usize> {
+    let (mut file, mut word) = (File::open(path)?, [0; 4]);
+    if file.read_exact(&mut word).is_ok() && is_zipped(&word, path) {
+        file.seek(SeekFrom::End(-4)).and_then(|_| file.read_exact(&mut word))?;
+        return Ok(u32::from_le_bytes(word) as usize);
+    }
+    Ok(file.metadata()?.len() as usize)
+}
+
+pub(super) fn extension(name: &Path) -> String {
+    plain_name(name).rsplit_once('.').map_or("", |(_, extension)| extension).into()
 }
 
 /// In lower case, without its folder or `.gz`.
@@ -64,7 +100,7 @@ pub(super) fn unmarked(text: &[u8]) -> Cow<'_, [u8]> {
     }
 }
 
-fn is_named_gz(name: &Path) -> bool {
+pub(super) fn is_named_gz(name: &Path) -> bool {
     name.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
 }
 

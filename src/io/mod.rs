@@ -13,12 +13,14 @@ mod sample;
 mod sidecar;
 mod table;
 mod text;
+pub(crate) mod world;
 
 pub use companions::companions;
 pub use export::{Export, ExportOptions, ExportedFile};
 pub use heightmap::{Encoding, HeightmapOptions, parse_heightfield, read_heightfield, sidecar_path};
-pub use mesh::{MeshOptions, is_mesh, parse_cage, parse_mesh, read_cage, read_mesh};
+pub use mesh::{MeshOptions, is_mesh, parse_cage, parse_mesh, parse_shape, read_cage, read_mesh, read_shape};
 pub use model::Model;
 pub use sample::SampleType;
 pub use sidecar::Sidecar;
 pub use table::{Dialect, Table};
+pub use world::{WorldFiles, is_world};

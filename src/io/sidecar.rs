@@ -28,7 +28,7 @@ pub struct Sidecar {
     pub(super) height_offset: Option<f64>,
     pub(super) engine: Option<Engine>,
     /// Whether a raw file goes column by column.
-    pub(super) is_column_major: bool,
+    pub(super) is_column_major: Option<bool>,
     /// Whether the second horizontal coordinate falls from row to row, as a northing does.
     pub(super) rows_descend: Option<bool>,
     pub(super) in_degrees: Option<bool>,
@@ -56,7 +56,10 @@ impl Sidecar {
     /// It is not JSON, is of a later format, or has a wrong value.
     pub fn parse(text: &[u8]) -> Result<Option<Self>> {
         let all = json::parse_value(&file::unmarked(text));
-        let all = all.map_err(|why| Error::because("it is not JSON", why))?;
+        Self::from_json(&all.map_err(|why| Error::because("it is not JSON", why))?)
+    }
+
+    pub(super) fn from_json(all: &Value) -> Result<Option<Self>> {
         match all["format"].as_f64() {
             None => return Ok(None),
             Some(1.0) => {}
@@ -64,23 +67,43 @@ impl Sidecar {
                 return Err(Error::input(format!("its format is {other}, and this version reads only 1")));
             }
         }
-        let layout: Value = get::<serde_json::Map<_, _>>(&all, "layout")?.into_iter().flatten().collect();
+        let layout: Value = get::<serde_json::Map<_, _>>(all, "layout")?.into_iter().flatten().collect();
         Ok(Some(Self {
-            size: get(&all, "width")?.zip(get(&all, "height")?).map(Into::into),
-            origin: get(&all, "origin")?,
-            spacing: get(&all, "spacing")?,
-            diagonals: named(&all, "diagonal")?,
-            z_up: choice(&all, "up", &["y"], &["z"])?,
-            sample_type: named(&all, "sample_type")?,
-            nodata: get(&all, "nodata")?,
-            height_scale: get(&all, "height_scale")?,
-            height_offset: get(&all, "height_offset")?,
-            engine: named(&all, "engine").unwrap_or_default(),
-            is_column_major: choice(&layout, "fastest", &["x"], &["y", "z"])?.unwrap_or(false),
+            size: get(all, "width")?.zip(get(all, "height")?).map(Into::into),
+            origin: get(all, "origin")?,
+            spacing: get(all, "spacing")?,
+            diagonals: named(all, "diagonal")?,
+            z_up: choice(all, "up", &["y"], &["z"])?,
+            sample_type: named(all, "sample_type")?,
+            nodata: get(all, "nodata")?,
+            height_scale: get(all, "height_scale")?,
+            height_offset: get(all, "height_offset")?,
+            engine: named(all, "engine").unwrap_or_default(),
+            is_column_major: choice(&layout, "fastest", &["x"], &["y", "z"])?,
             rows_descend: choice(&layout, "rows", &["+y", "+z"], &["-y", "-z"])?,
-            in_degrees: get(&all, "degrees")?,
-            bake: BakeRecord::parse(&all),
+            in_degrees: get(all, "degrees")?,
+            bake: BakeRecord::parse(all),
         }))
+    }
+
+    /// With the other's values for the keys that it lacks.
+    pub(super) fn over(&self, other: Self) -> Self {
+        Self {
+            size: self.size.or(other.size),
+            origin: self.origin.or(other.origin),
+            spacing: self.spacing.or(other.spacing),
+            diagonals: self.diagonals.or(other.diagonals),
+            z_up: self.z_up.or(other.z_up),
+            sample_type: self.sample_type.or(other.sample_type),
+            nodata: self.nodata.or(other.nodata),
+            height_scale: self.height_scale.or(other.height_scale),
+            height_offset: self.height_offset.or(other.height_offset),
+            engine: self.engine.or(other.engine),
+            is_column_major: self.is_column_major.or(other.is_column_major),
+            rows_descend: self.rows_descend.or(other.rows_descend),
+            in_degrees: self.in_degrees.or(other.in_degrees),
+            bake: other.bake,
+        }
     }
 
     /// How far the heightmap lies from what it was baked from.
@@ -114,7 +137,7 @@ impl fmt::Display for Sidecar {
             "up": self.z_up.map(|_| up),
             "sample_type": self.sample_type.map(SampleType::name),
             "layout": {
-                "fastest": if self.is_column_major { second } else { "x" },
+                "fastest": if self.is_column_major == Some(true) { second } else { "x" },
                 "rows": self.rows_descend.map(|descend| format!("{}{second}", if descend { '-' } else { '+' })),
             },
             "nodata": self.nodata.map(number),
@@ -168,7 +191,7 @@ impl BakeRecord {
     }
 }
 
-fn get<'a, T: Deserialize<'a>>(object: &'a Value, key: &str) -> Result<Option<T>> {
+pub(super) fn get<'a, T: Deserialize<'a>>(object: &'a Value, key: &str) -> Result<Option<T>> {
     Option::deserialize(&object[key]).map_err(|why| Error::because(&format!("{key:?}"), why))
 }
 
@@ -176,7 +199,7 @@ fn named<T: FromStr<Err = Error>>(object: &Value, key: &str) -> Result<Option<T>
     get::<&str>(object, key)?.map(str::parse).transpose()
 }
 
-fn choice(object: &Value, key: &str, no: &[&str], yes: &[&str]) -> Result<Option<bool>> {
+pub(super) fn choice(object: &Value, key: &str, no: &[&str], yes: &[&str]) -> Result<Option<bool>> {
     match get::<&str>(object, key)?.map(str::to_lowercase).as_deref() {
         Some(text) if !no.contains(&text) && !yes.contains(&text) => Err(Error::input(format!(
             "{key:?} is {text:?}; it must be one of {}",

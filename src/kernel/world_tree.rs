@@ -9,7 +9,7 @@ use super::lanes::{Ints, Isa, Lanes, prefetch};
 use super::mesh_tree::{MeshTree, boxes_of};
 use super::pages::{Paged, block, page_boxes, page_child, page_triangles, rank, void_at};
 use super::placed::{place_boxes, place_triangle};
-use super::search::{Boxes, Bracket, Found, Node, Tree, Triangles, walk};
+use super::search::{Boxes, Bracket, Found, Node, Search, Tree, Triangles, walk};
 use super::vector::Vector;
 use crate::ground::page;
 use crate::ground::world::{Contents, Lattice, Page, Piece, Stance, World};
@@ -129,10 +129,9 @@ impl<'a> WorldTree<'a> {
         column.offer(Found { key: grid::height(facet), triangle, rank, leaf, slot: slot + triangle % 2 });
     }
 
-    /// Goes on from what a column has found so far.
     #[inline]
-    pub fn bracket_meshes(&self, column: &mut Column) {
-        walk(self, self.top(false), column);
+    pub fn search_meshes(&self, search: &mut impl Search) {
+        walk(self, self.top(false), search);
     }
 }
 
@@ -253,7 +252,7 @@ impl Tree for WorldTree<'_> {
         self.lattices().for_each(|(_, lattice)| self.bracket_lattice(lattice, [x, z], &mut column));
         // Scalar code keeps to the tree, and so is a witness to the occupancy.
         if self.isa == Isa::SCALAR || self.index.occupancy.may_cover([x, z]) {
-            self.bracket_meshes(&mut column);
+            self.search_meshes(&mut column);
         }
         column.bracket
     }

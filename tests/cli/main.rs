@@ -21,6 +21,7 @@ mod released;
 mod tables;
 mod terminal;
 mod tiffs;
+mod worlds;
 
 use std::path::PathBuf;
 use std::process::Command;

@@ -1,8 +1,11 @@
 //! The files that a command reads.
 
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use anyhow::{Context, Result};
 use same_file::Handle;
@@ -23,12 +26,20 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     read.map(|_| bytes).with_context(|| name(path))
 }
 
-/// Whether reading `inputs` reads `file`, under any name: as one of them, a sidecar, or a buffer of a glTF.
+/// Whether reading `inputs` reads `file`, under any name: as one of them, a sidecar, a buffer of a glTF, or a file of a
+/// world.
 pub fn reads(inputs: &[&Path], file: &Handle) -> bool {
-    let is_it = |path: &Path| regular_file(path).as_ref() == Some(file);
+    // A bake asks this for each of its tiles, and a world has too many files to open each time or to keep open.
+    static KNOWN: LazyLock<Mutex<HashMap<PathBuf, HashSet<u64>>>> = LazyLock::new(Mutex::default);
+    let hash = |handle: &Handle| BuildHasherDefault::<DefaultHasher>::default().hash_one(handle);
+    let files_of = |input: &Path| {
+        let paths = trueground::io::companions(input).into_iter().chain([input.into()]);
+        paths.filter_map(|path| Some(hash(&regular_file(&path)?))).collect()
+    };
+    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
     inputs.iter().any(|&input| match is_standard_stream(input) {
         true => Handle::stdin().is_ok_and(|stdin| stdin == *file),
-        false => is_it(input) || trueground::io::companions(input).iter().any(|companion| is_it(companion)),
+        false => known.entry(input.into()).or_insert_with(|| files_of(input)).contains(&hash(file)),
     })
 }
 

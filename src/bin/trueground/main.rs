@@ -10,6 +10,7 @@ mod options;
 mod output;
 mod paths;
 mod points;
+mod site;
 mod table;
 mod usage;
 

@@ -214,6 +214,25 @@ impl Heightfield {
         (flagged || self.pattern != Diagonals::Main, flagged || self.has_nan)
     }
 
+    /// Whether no sample is missing.
+    pub(crate) fn is_solid(&self) -> bool {
+        !self.has_nan || self.vertices().all(|[_, height, _]| !height.is_nan())
+    }
+
+    /// Whether a test holds for every sample that is not missing.
+    #[cfg(feature = "io")]
+    pub(crate) fn all_samples(&self, test: &mut dyn FnMut(f32) -> bool) -> bool {
+        self.stored_samples().all(|height| height.is_nan() || test(height))
+    }
+
+    /// In no order, and some of them twice.
+    fn stored_samples(&self) -> impl Iterator<Item = f32> {
+        let count =
+            if self.pages.is_some() { 0 } else { self.size().map(|side| side as usize).iter().product() };
+        let paged = self.pages.iter().flat_map(|table| table.samples(&self.samples));
+        (0..count).map(|index| self.samples.get(index)).chain(paged)
+    }
+
     /// The number of samples along X and Z.
     pub fn size(&self) -> [u32; 2] {
         self.axes.map(|axis| axis.cells + 1)
@@ -244,11 +263,8 @@ impl Heightfield {
 
     /// The lowest and highest sample, or `None` if all are NaN.
     pub fn height_range(&self) -> Option<[f32; 2]> {
-        let count =
-            if self.pages.is_some() { 0 } else { self.size().map(|side| side as usize).iter().product() };
-        let paged = self.pages.iter().flat_map(|table| table.samples(&self.samples));
-        let heights = (0..count).map(|index| self.samples.get(index)).chain(paged);
-        let range = heights.fold([f32::MAX, f32::MIN], |[low, high], h| [low.min(h), high.max(h)]);
+        let range =
+            self.stored_samples().fold([f32::MAX, f32::MIN], |[low, high], h| [low.min(h), high.max(h)]);
         (range[0] <= range[1]).then_some(range)
     }
 

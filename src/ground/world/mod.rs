@@ -137,8 +137,12 @@ impl World {
     /// The lowest and the highest corner of the box around its parts, or zeros if there are none. This reads every
     /// vertex of a mesh that is turned.
     pub fn bounds(&self) -> [[f32; 3]; 2] {
-        let joined = |a: [Vec3; 2], b: [Vec3; 2]| [a[0].min(b[0]), a[1].max(b[1])];
-        let meshes = self.placements().filter(|(_, part)| part.lattice.is_none()).map(|(_, part)| {
+        let tiles = self.lattices().map(|field| field.bounds().map(Vec3::from));
+        self.boxes_of_meshes().chain(tiles).reduce(joined).unwrap_or_default().map(Vec3::into)
+    }
+
+    pub(crate) fn boxes_of_meshes(&self) -> impl Iterator<Item = [Vec3; 2]> {
+        self.placements().filter(|(_, part)| part.lattice.is_none()).map(|(_, part)| {
             let (stance, form) = (part.stance_at(self.is_last), &part.shape.form);
             if stance.rows.iter().all(|row| row[..3].iter().filter(|&&share| share != 0.0).count() == 1) {
                 return stance.place_box(form.bounds);
@@ -147,9 +151,7 @@ impl World {
             let corners =
                 corners.map(|&vertex| [stance.place(form.mesh().vertices()[vertex as usize]).into(); 2]);
             corners.fold([Vec3::MAX, Vec3::MIN], joined)
-        });
-        let tiles = self.lattices().map(|field| field.bounds().map(Vec3::from));
-        meshes.chain(tiles).reduce(joined).unwrap_or_default().map(Vec3::into)
+        })
     }
 
     /// Every triangle's number is under this. Holes, and parts that have gone, leave gaps among them.
@@ -191,20 +193,17 @@ impl World {
         self.pieces().map(|piece| self.contents.triangles_in(piece) as u64).sum()
     }
 
-    /// Visits every triangle whose box touches a range of x and of z.
-    pub(crate) fn triangles_over(&self, [x, z]: [[f32; 2]; 2], mut visit: impl FnMut([[f32; 3]; 3])) {
-        let touches =
-            |[low, high]: [Vec3; 2]| low.x <= x[1] && x[0] <= high.x && low.z <= z[1] && z[0] <= high.z;
-        for piece in self.pieces().filter(|&piece| touches(self.contents.box_of(piece))) {
+    #[cfg(feature = "io")]
+    pub(crate) fn triangles(&self) -> impl Iterator<Item = [[f32; 3]; 3]> {
+        self.pieces().flat_map(move |piece| {
             let all = 0..self.contents.triangles_in(piece) as u32;
-            for corners in all.filter_map(|own| self.contents.corners(piece, own, self.is_last)) {
-                let [a, b, c] = corners.map(Vec3::from);
-                if touches([a.min(b).min(c), a.max(b).max(c)]) {
-                    visit(corners);
-                }
-            }
-        }
+            all.filter_map(move |own| self.contents.corners(piece, own, self.is_last))
+        })
     }
+}
+
+fn joined(a: [Vec3; 2], b: [Vec3; 2]) -> [Vec3; 2] {
+    [a[0].min(b[0]), a[1].max(b[1])]
 }
 
 impl fmt::Debug for World {

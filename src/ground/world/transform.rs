@@ -37,7 +37,7 @@ impl Transform {
     }
 
     /// The columns of its rotation and scale. glam's product is avoided, since it rounds by target.
-    fn linear(&self) -> Result<[DVec3; 3]> {
+    pub(crate) fn linear(&self) -> Result<[DVec3; 3]> {
         let Self { translation, rotation: rotation @ [x, y, z, w], scale } = *self;
         let [xx, yy, zz, ww] = rotation.map(|part| part * part);
         let norm = xx + yy + zz + ww;

@@ -4,16 +4,16 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::format::{Format, refused};
+use super::format::{AllSamples, Format, refused};
 use super::geotiff::ReferenceSystem;
 use super::options::{ExportOptions, size_for};
-use super::recipe::{checksum, fingerprint};
+use super::recipe::{Fingerprint, checksum};
 use super::sheet::{Place, Sheet};
 use super::{encode, error_map, importer};
 use crate::NUMERICS_VERSION;
-use crate::bake::{Bake, Baker, Quantizer};
+use crate::bake::{Bake, Baked, Baker, Overview, Quantizer, Supply};
 use crate::base::{Error, Result};
-use crate::ground::Axes;
+use crate::ground::{Axes, Ground};
 use crate::io::sidecar::{BakeRecord, Sidecar};
 use crate::io::sidecar_path;
 use crate::query::{Report, Up};
@@ -76,9 +76,35 @@ impl<'a> Export<'a> {
     /// The engine does not import the size or the tiles that are set, a range is set for floats, or as for
     /// [`Baker::new`].
     pub fn new(terrain: &'a Terrain, bake: &Bake, options: &ExportOptions) -> Result<Self> {
-        let (ground, asked) = (terrain.ground(), Baker::new(terrain, bake)?.size());
+        let (ground, baker) = (terrain.ground(), Baker::new(terrain, bake)?);
+        let grid = match ground {
+            Ground::Grid(field) => Some(field),
+            Ground::World(world) => world.sole_lattice(),
+            Ground::Mesh(_) => None,
+        };
+        let samples: AllSamples = &mut |test| Ok(grid.is_some_and(|field| field.all_samples(test)));
+        Self::of(terrain, (&baker, samples), bake, options, |recipe| {
+            match ground {
+                Ground::World(world) => {
+                    recipe.feed_text(&format!("{:?}", (world.anchor(), baker.whole().cells)))
+                }
+                _ => recipe.feed_text(&format!("{ground:?}")),
+            }
+            recipe.feed_ground(ground);
+        })
+    }
+
+    /// The baker is that of the bake as it was asked for.
+    pub(in crate::io) fn of(
+        terrain: &'a Terrain,
+        (baker, samples): (&Baker, AllSamples),
+        bake: &Bake,
+        options: &ExportOptions,
+        sign: impl FnOnce(&mut Fingerprint),
+    ) -> Result<Self> {
+        let (whole, asked): (&Overview, _) = (baker.whole(), baker.size());
         let size = options.format.engine.map_or(Ok(asked), |engine| size_for(engine, bake, asked))?;
-        let format = options.format.clone().suited_to(ground, bake, size, options.levels)?;
+        let format = options.format.clone().suited_to((whole, samples), bake, size, options.levels)?;
         let mut bake = bake.clone();
         if size != asked {
             bake = bake.with_size(size);
@@ -91,13 +117,14 @@ impl<'a> Export<'a> {
         bake.fills_holes = !format.has_holes;
 
         let (axes, pieces) =
-            (Axes::new(options.up, ground.anchor()), bake.clone().with_tiles(bake.tile.unwrap_or(PIECE)));
+            (Axes::new(options.up, whole.anchor), bake.clone().with_tiles(bake.tile.unwrap_or(PIECE)));
         let (system, mut essence) = (options.provenance.system(is_in_degrees(axes)), pieces.clone());
         essence.error_map = false;
         let (version, up) = (env!("CARGO_PKG_VERSION"), axes.reorder(["x", "y", "z"])[1]);
-        let settings =
-            format!("{version} {NUMERICS_VERSION} {essence:?} {format:?} {system:?} {up} {ground:?}");
-        let (baker, recipe) = (Baker::new(terrain, &pieces)?, fingerprint(&settings, ground));
+        let mut recipe = Fingerprint::default();
+        recipe.feed_text(&format!("{version} {NUMERICS_VERSION} {essence:?} {format:?} {system:?} {up} "));
+        sign(&mut recipe);
+        let (baker, recipe) = (Baker::of(terrain, Some(whole), &pieces)?, recipe.text());
         Ok(Self { baker, bake, path: options.path.clone(), format, axes, system, recipe })
     }
 
@@ -155,6 +182,15 @@ impl<'a> Export<'a> {
     /// There is no such file, it would have over 2²⁹ samples, a single file has no ground at all, or as for
     /// [`Baker::tile`].
     pub fn file(&self, file: [u32; 2], mut progress: impl FnMut()) -> Result<ExportedFile> {
+        self.file_from(None, file, &mut progress)
+    }
+
+    pub(in crate::io) fn file_from(
+        &self,
+        mut supply: Option<&mut dyn Supply>,
+        file: [u32; 2],
+        progress: &mut dyn FnMut(),
+    ) -> Result<ExportedFile> {
         let ([i, j], [columns, rows]) = (file, self.files());
         if i >= columns || j >= rows {
             return Err(refused(format!(
@@ -171,9 +207,14 @@ impl<'a> Export<'a> {
         let (baked, baking_time) = timed(|| {
             (0..down).flat_map(|row| (0..across).map(move |column| [i + column, j + row])).try_for_each(
                 |piece| {
-                    let baked = self.baker.tile(piece)?;
-                    sheet.add(piece.map(|k| k * side), &baked);
-                    report.absorb(baked.report().clone(), 0);
+                    let mut take = |corner, baked: Baked| {
+                        sheet.add(corner, &baked);
+                        report.absorb(baked.report().clone(), 0);
+                    };
+                    match &mut supply {
+                        Some(supply) => self.baker.tile_from(*supply, piece, &mut take)?,
+                        None => take(piece.map(|k| k * side), self.baker.tile(piece)?),
+                    }
                     progress();
                     Ok::<_, Error>(())
                 },
@@ -234,7 +275,7 @@ impl<'a> Export<'a> {
             height_scale: Some(scale),
             height_offset: Some(offset),
             engine: format.engine,
-            is_column_major: format.is_column_major(),
+            is_column_major: Some(format.is_column_major()),
             rows_descend: Some(place.step[1] < 0.0),
             in_degrees: Some(is_in_degrees(self.axes)),
             bake: Some(record),

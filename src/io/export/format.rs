@@ -3,9 +3,9 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use crate::bake::{Bake, Fit, Quantizer};
+use crate::bake::{Bake, Fit, Overview, Quantizer};
 use crate::base::{Error, ErrorKind, MAX_MAGNITUDE, Result};
-use crate::ground::{Diagonal, Diagonals, Engine, Ground, Heightfield};
+use crate::ground::{Diagonal, Diagonals, Engine};
 
 /// The share of the source's range that is added on the side to which a fit moves samples.
 const HEADROOM: f32 = 1.0 / 16.0;
@@ -107,18 +107,21 @@ impl Format {
     }
 
     /// The rest depends on the whole source and never on a tile, so that all tiles agree.
-    pub fn suited_to(mut self, ground: &Ground, bake: &Bake, size: [u32; 2], levels: Levels) -> Result<Self> {
-        let is_north_up = ground.anchor().is_north_up();
+    pub fn suited_to(
+        mut self,
+        (whole, samples): (&Overview, AllSamples),
+        bake: &Bake,
+        size: [u32; 2],
+        levels: Levels,
+    ) -> Result<Self> {
+        let is_north_up = whole.anchor.is_north_up();
         self.is_mirrored =
             is_north_up && matches!(self.engine, Some(Engine::Unity | Engine::MuJoCo | Engine::IsaacLab));
         self.is_reversed =
             self.is_mirrored != (self.engine == Some(Engine::MuJoCo) && self.container == Container::Png);
 
-        let grid = match ground {
-            Ground::Grid(field) if bake.bounds.is_none() && bake.spacing.is_none() => Some(field),
-            _ => None,
-        };
-        let is_solid = grid.is_some_and(|field| field.vertices().all(|[_, height, _]| !height.is_nan()));
+        let grid = whole.grid.as_ref().filter(|_| bake.bounds.is_none() && bake.spacing.is_none());
+        let is_solid = grid.is_some_and(|grid| grid.is_solid);
         self.has_holes &= !bake.fills_holes;
         let marks_holes = self.has_holes && !is_solid;
         let (first, last) = match (self.sample, self.stride()) {
@@ -138,12 +141,12 @@ impl Format {
         self.nodata = marks_holes.then_some(first as f32);
         let codes = first + i32::from(marks_holes)..=last;
 
-        let [low, high] = ground.bounds().map(|corner| corner[1]);
+        let [low, high] = whole.range();
         // A fit to other diagonals moves samples, and wants finer steps.
         let keeps_samples = bake.fit == Fit::Exact || (bake.diagonals.is_none() && self.engine.is_none());
-        let own = grid
-            .filter(|field| keeps_samples && field.size() == size)
-            .and_then(|field| own_levels(field, levels.of_source, &codes));
+        let is_copy =
+            keeps_samples && levels.range.is_none() && grid.is_some_and(|grid| grid.lines.size() == size);
+        let own = if is_copy { own_levels(whole, samples, levels.of_source, &codes)? } else { None };
         self.levels = Some(match (levels.range, own, bake.fit) {
             (Some(range), ..) => Quantizer::spanning(range.map(|end| end as f32), codes)
                 .map_err(|error| error.at_option("with_range"))?,
@@ -220,15 +223,24 @@ pub fn mirrored(pattern: Diagonals, rows: u32) -> Diagonals {
     *Diagonals::ALL.iter().find(is_mirror).unwrap_or(&pattern)
 }
 
+/// Says whether a test holds for every sample of a source that is a grid.
+pub type AllSamples<'a> = &'a mut dyn FnMut(&mut dyn FnMut(f32) -> bool) -> Result<bool>;
+
 /// Levels with the source's own step, if they hold every sample. Then a copy of a 16-bit file loses nothing.
 fn own_levels(
-    field: &Heightfield,
+    whole: &Overview,
+    all_samples: AllSamples,
     [scale, offset]: [f64; 2],
     codes: &RangeInclusive<i32>,
-) -> Option<Quantizer> {
-    let lowest = ((f64::from(field.height_range()?[0]) - offset) / scale).round();
+) -> Result<Option<Quantizer>> {
+    let lowest = ((f64::from(whole.corners[0].y) - offset) / scale).round();
     let offsets = [offset, offset + (lowest - f64::from(*codes.start())) * scale];
-    let mut levels =
-        offsets.into_iter().filter_map(|offset| Quantizer::new(scale, offset, codes.clone()).ok());
-    levels.find(|levels| field.vertices().all(|[_, y, _]| y.is_nan() || levels.height(levels.code(y)) == y))
+    for levels in offsets.into_iter().filter_map(|offset| Quantizer::new(scale, offset, codes.clone()).ok()) {
+        if whole.corners[0].y <= whole.corners[1].y
+            && all_samples(&mut |y| levels.height(levels.code(y)) == y)?
+        {
+            return Ok(Some(levels));
+        }
+    }
+    Ok(None)
 }

@@ -3,11 +3,11 @@
 mod encode;
 mod error_map;
 mod files;
-mod format;
+pub(super) mod format;
 mod geotiff;
 mod importer;
 mod options;
-mod recipe;
+pub(super) mod recipe;
 mod sheet;
 
 pub use files::{Export, ExportedFile};

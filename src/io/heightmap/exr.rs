@@ -9,7 +9,7 @@ use exr::meta::attribute;
 use exr::meta::header::Header;
 
 use super::HeightmapOptions;
-use super::raster::{self, Meaning, Raster};
+use super::raster::{self, Grid, Meaning, Raster};
 use crate::base::{Count, Error, Result};
 use crate::ground::Heightfield;
 use crate::io::memory;
@@ -26,7 +26,7 @@ const MAX_BLOCK_BYTES: u128 = 128 << 20;
 const CHANNELS: [&str; 4] = ["height", "y", "r", "z"];
 
 /// Reads one channel of the first layer, at its full resolution, a block at a time.
-pub fn read(bytes: &[u8], options: &HeightmapOptions) -> Result<Heightfield> {
+pub fn read(bytes: &[u8], options: &HeightmapOptions) -> Result<Grid> {
     let reader = exr::block::read(Cursor::new(bytes), true).map_err(unreadable)?;
     let meta = reader.meta_data().clone();
     meta.headers.iter().try_for_each(|header| check_claim(header, bytes))?;

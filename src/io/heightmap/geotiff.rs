@@ -1,15 +1,16 @@
 //! GeoTIFF's tags: where the raster lies and what its values mean.
 
-use std::io::Cursor;
+use std::io::{Cursor, Read, Seek};
 
 use tiff::decoder::Decoder;
 use tiff::tags::Tag;
 
 use super::HeightmapOptions;
-use super::raster::{Georeference, Meaning, Raster};
+use super::placement::Georeference;
+use super::raster::{Grid, Meaning, Raster};
+use super::system::System;
 use super::tiff_pixels::{Pixels, Tiff, hidden_by, undecodable};
 use crate::base::{Error, Result};
-use crate::ground::Heightfield;
 use crate::io::text::ungrouped_number;
 
 /// The bit of a directory's subfile type that makes it the mask of another image.
@@ -30,17 +31,39 @@ pub fn meaning_of(bytes: &[u8]) -> Result<Meaning> {
     meaning(&mut Decoder::new(Cursor::new(bytes)).map_err(undecodable)?)
 }
 
+pub struct Header {
+    pub size: [u64; 2],
+    pub georeference: Option<Georeference>,
+    pub system: System,
+    pub is_picture: bool,
+}
+
+pub fn header(file: impl Read + Seek, options: &HeightmapOptions) -> Result<Header> {
+    let mut tiff = Decoder::new(file).map_err(undecodable)?;
+    let (width, height) = tiff.dimensions().map_err(undecodable)?;
+    let colours = tiff.find_tag_unsigned::<u16>(Tag::PhotometricInterpretation).map_err(undecodable)?;
+    Ok(Header {
+        size: [width, height].map(u64::from),
+        georeference: georeference_unless_replaced(&mut tiff, options)?,
+        system: system_of(&mut tiff),
+        is_picture: colours.is_some_and(|colours| colours > 1),
+    })
+}
+
+pub fn system(file: impl Read + Seek) -> Option<System> {
+    Some(system_of(&mut Decoder::new(file).ok()?))
+}
+
+fn system_of(tiff: &mut Decoder<impl Read + Seek>) -> System {
+    let keys = tiff.find_tag_unsigned_vec(Tag::GeoKeyDirectoryTag).ok().flatten().unwrap_or_default();
+    System::of_geo_keys(&keys, &tiff.get_tag_f64_vec(Tag::GeoDoubleParamsTag).unwrap_or_default())
+}
+
 /// Reads the first band of the first image. Later images are overviews.
-pub fn read(bytes: &[u8], options: &HeightmapOptions) -> Result<Heightfield> {
+pub fn read(bytes: &[u8], options: &HeightmapOptions) -> Result<Grid> {
     let mut tiff = Decoder::new(Cursor::new(bytes)).map_err(undecodable)?;
     let pixels = Pixels::new(&mut tiff)?;
-    let is_placed_by_options = options.origin.is_some() && options.spacing.is_some();
-    let georeference = match georeference(&mut tiff) {
-        Err(_) if is_placed_by_options => {
-            Some(Georeference { first: [0.0; 2], step: [1.0, -1.0], in_degrees: false })
-        }
-        georeference => georeference?,
-    };
+    let georeference = georeference_unless_replaced(&mut tiff, options)?;
     let meaning = Meaning { is_single: pixels.is_single(), ..meaning(&mut tiff)? };
     if options.nodata.or(meaning.nodata).is_none() && has_mask(&mut tiff) {
         return Err(hidden_by("a mask band"));
@@ -85,7 +108,20 @@ fn meaning(tiff: &mut Tiff) -> Result<Meaning> {
     })
 }
 
-fn georeference(tiff: &mut Tiff) -> Result<Option<Georeference>> {
+fn georeference_unless_replaced(
+    tiff: &mut Decoder<impl Read + Seek>,
+    options: &HeightmapOptions,
+) -> Result<Option<Georeference>> {
+    match georeference(tiff) {
+        // A VRT places its sources itself.
+        Err(_) if (options.origin.is_some() && options.spacing.is_some()) || options.recoding.is_some() => {
+            Ok(Some(Georeference { first: [0.0; 2], step: [1.0, -1.0], in_degrees: false }))
+        }
+        georeference => georeference,
+    }
+}
+
+fn georeference(tiff: &mut Decoder<impl Read + Seek>) -> Result<Option<Georeference>> {
     let keys: Vec<u16> =
         tiff.find_tag_unsigned_vec(Tag::GeoKeyDirectoryTag).map_err(undecodable)?.unwrap_or_default();
     let has = |[key, value]: [u16; 2]| keys.chunks_exact(4).skip(1).any(|entry| entry == [key, 0, 1, value]);

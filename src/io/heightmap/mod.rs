@@ -3,11 +3,15 @@
 mod ascii_grid;
 mod exr;
 mod geotiff;
+pub(super) mod outline;
+pub(super) mod placement;
 mod png;
-mod prj;
-mod raster;
+pub(super) mod prj;
+pub(super) mod raster;
 mod raw;
+pub(super) mod recoding;
 mod settle;
+pub(super) mod system;
 mod table;
 mod tiff_codec;
 mod tiff_pixels;
@@ -17,6 +21,8 @@ use std::path::Path;
 pub(super) use settle::files_beside;
 pub use settle::sidecar_path;
 
+use self::raster::Grid;
+use self::recoding::Recoding;
 use super::sidecar::Sidecar;
 use super::{Dialect, SampleType, file};
 use crate::base::{Error, Result};
@@ -68,8 +74,9 @@ pub struct HeightmapOptions {
     pub flip: [bool; 2],
     /// Whether the heightmap's users call up Z. The field is the same either way; see [`settled`](Self::settled).
     pub z_up: Option<bool>,
-    sidecar: Option<Sidecar>,
+    pub(super) sidecar: Option<Sidecar>,
     is_prj_in_degrees: bool,
+    pub(super) recoding: Option<Recoding>,
 }
 
 /// How map tiles pack a height into red, green and blue.
@@ -104,11 +111,11 @@ pub fn parse_heightfield(
     options: &HeightmapOptions,
 ) -> Result<Heightfield> {
     let name = name.as_ref();
-    let field = file::content(bytes, name).and_then(|bytes| parse(&bytes, &file::plain_name(name), options));
-    field.map_err(|error| error.at(name.display()))
+    let grid = file::content(bytes, name).and_then(|bytes| parse(&bytes, &file::plain_name(name), options));
+    grid.and_then(Grid::into_field).map_err(|error| error.at(name.display()))
 }
 
-fn parse(bytes: &[u8], file_name: &str, options: &HeightmapOptions) -> Result<Heightfield> {
+pub(super) fn parse(bytes: &[u8], file_name: &str, options: &HeightmapOptions) -> Result<Grid> {
     let (stem, extension) = file_name.rsplit_once('.').unwrap_or((file_name, ""));
     let is_png = bytes.starts_with(b"\x89PNG");
     if options.encoding.is_some() && !is_png {
@@ -117,10 +124,9 @@ fn parse(bytes: &[u8], file_name: &str, options: &HeightmapOptions) -> Result<He
             .then(" is for colour PNG files, and this is not one"));
     }
     let options = &options.over_engine_and_sidecar(file_name);
-    let engine = options.engine.or(options.sidecar.as_ref().and_then(|sidecar| sidecar.engine));
     match (extension, options.sample_type) {
         ("hgt", _) => raw::read_srtm(bytes, stem, options),
-        ("bin", _) if engine == Some(Engine::MuJoCo) => raw::read_mujoco(bytes, options),
+        ("bin", _) if options.engine_or_sidecars() == Some(Engine::MuJoCo) => raw::read_mujoco(bytes, options),
         (_, Some(sample)) => raw::read(bytes, sample, options),
         _ if is_png => png::read(bytes, options),
         _ if geotiff::is_one(bytes) => geotiff::read(bytes, options),

@@ -4,14 +4,22 @@ use std::io::Cursor;
 
 use png::{BitDepth, ColorType, Decoder, Transformations};
 
-use super::raster::{self, Meaning, Raster};
+use super::raster::{self, Grid, Meaning, Raster};
 use super::{Encoding, HeightmapOptions};
 use crate::base::{Count, Error, Result};
 use crate::ground::Heightfield;
 use crate::io::sample::{Kind, SampleType};
 use crate::io::{file, memory};
 
-pub fn read(bytes: &[u8], options: &HeightmapOptions) -> Result<Heightfield> {
+/// From the start of a file, if that is a PNG's.
+pub fn size(start: &[u8]) -> Option<[u64; 2]> {
+    Decoder::new(Cursor::new(start))
+        .read_header_info()
+        .ok()
+        .map(|info| [info.width, info.height].map(u64::from))
+}
+
+pub fn read(bytes: &[u8], options: &HeightmapOptions) -> Result<Grid> {
     let damaged = |why| Error::because("the PNG is damaged", why);
     let mut decoder = Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(Transformations::EXPAND);

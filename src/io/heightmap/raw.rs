@@ -1,10 +1,13 @@
 //! Samples with no header: engine exports and SRTM tiles.
 
 use super::HeightmapOptions;
-use super::raster::{Georeference, Meaning, Raster};
+use super::placement::Georeference;
+use super::raster::{Grid, Meaning, Raster};
 use crate::base::{Count, Error, Result};
 use crate::ground::Heightfield;
 use crate::io::sample::{Kind, SampleType};
+
+const SRTM_SAMPLE: SampleType = SampleType { kind: Kind::Signed, bytes: 2, big_endian: true };
 
 pub fn sample_type(extension: &str) -> Option<SampleType> {
     let name = match extension {
@@ -16,19 +19,19 @@ pub fn sample_type(extension: &str) -> Option<SampleType> {
     name.parse().ok()
 }
 
-pub fn read(bytes: &[u8], sample: SampleType, options: &HeightmapOptions) -> Result<Heightfield> {
+pub fn read(bytes: &[u8], sample: SampleType, options: &HeightmapOptions) -> Result<Grid> {
     let meaning =
         Meaning { is_single: sample.kind == Kind::Float && sample.bytes == 4, ..Meaning::default() };
-    let size = size(bytes, sample, options)?;
+    let size = size(bytes.len(), sample, options)?;
     let mut raster = decode(bytes, sample, meaning, options)?;
-    if options.sidecar.as_ref().is_some_and(|sidecar| sidecar.is_column_major) {
-        raster.transpose([size[1], size[0]]);
+    if options.sidecar.as_ref().is_some_and(|sidecar| sidecar.is_column_major == Some(true)) {
+        raster.transpose(size[1]);
     }
     raster.finish(size, None)
 }
 
 /// MuJoCo's own format: the numbers of rows and of columns, then f32.
-pub fn read_mujoco(bytes: &[u8], options: &HeightmapOptions) -> Result<Heightfield> {
+pub fn read_mujoco(bytes: &[u8], options: &HeightmapOptions) -> Result<Grid> {
     let (header, samples) =
         bytes.split_at_checked(8).ok_or_else(|| Error::input("it ends within its header"))?;
     let [columns, rows] =
@@ -44,17 +47,25 @@ pub fn read_mujoco(bytes: &[u8], options: &HeightmapOptions) -> Result<Heightfie
 }
 
 /// A tile is a degree square, named for its south-west sample.
-pub fn read_srtm(bytes: &[u8], stem: &str, options: &HeightmapOptions) -> Result<Heightfield> {
-    let sample = SampleType { kind: Kind::Signed, bytes: 2, big_endian: true };
-    let size = size(bytes, sample, options)?;
+pub fn read_srtm(bytes: &[u8], stem: &str, options: &HeightmapOptions) -> Result<Grid> {
+    let (size, georeference) = srtm_outline(bytes.len(), stem, options)?;
+    let meaning = Meaning { nodata: Some(-32768.0), ..Meaning::default() };
+    decode(bytes, SRTM_SAMPLE, meaning, options)?.finish(size, Some(georeference))
+}
+
+pub fn srtm_outline(
+    length: usize,
+    stem: &str,
+    options: &HeightmapOptions,
+) -> Result<([u64; 2], Georeference)> {
+    let size = size(length, SRTM_SAMPLE, options)?;
     let first =
         south_west(stem).map(|[west, south]| [west, south + 1.0]).or(options.origin).ok_or_else(|| {
             Error::input("an SRTM tile's name gives its place, as N57E011.hgt does; rename it, or give ")
                 .option("origin")
         })?;
     let step = [1.0 / (size[0] - 1) as f64, -1.0 / (size[1] - 1) as f64];
-    let raster = decode(bytes, sample, Meaning { nodata: Some(-32768.0), ..Meaning::default() }, options)?;
-    raster.finish(size, Some(Georeference { first, step, in_degrees: true }))
+    Ok((size, Georeference { first, step, in_degrees: true }))
 }
 
 fn south_west(stem: &str) -> Option<[f64; 2]> {
@@ -76,13 +87,13 @@ fn decode<'a>(
     Ok(raster)
 }
 
-fn size(bytes: &[u8], sample: SampleType, options: &HeightmapOptions) -> Result<[u64; 2]> {
-    let (length, samples) = (Count(bytes.len()), (bytes.len() / sample.bytes) as u64);
+pub fn size(bytes: usize, sample: SampleType, options: &HeightmapOptions) -> Result<[u64; 2]> {
+    let (length, samples) = (Count(bytes), (bytes / sample.bytes) as u64);
     let (side, bits) = (samples.isqrt(), 8 * sample.bytes);
     let is_square = side * side == samples;
     let (claim, count) = (options.claimed_size(), Count(samples));
     Err(match claim.map_or([side; 2], |size| size.map(u64::from)) {
-        _ if !bytes.len().is_multiple_of(sample.bytes) => {
+        _ if !bytes.is_multiple_of(sample.bytes) => {
             Error::input(format!("{length} bytes is not a whole number of {bits}-bit samples; give "))
                 .option("sample_type")
         }

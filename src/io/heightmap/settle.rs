@@ -79,7 +79,7 @@ impl HeightmapOptions {
         Ok(options)
     }
 
-    pub(super) fn over_engine_and_sidecar(&self, file_name: &str) -> Self {
+    pub(crate) fn over_engine_and_sidecar(&self, file_name: &str) -> Self {
         let extension = file_name.rsplit_once('.').map_or("", |(_, extension)| extension);
         let (engine, sidecar) = (self.engine, self.sidecar.clone().unwrap_or_default());
         let is = |wanted: Engine| engine == Some(wanted);
@@ -107,6 +107,10 @@ impl HeightmapOptions {
             z_up: self.z_up.or((is(Engine::MuJoCo) || is(Engine::IsaacLab)).then_some(true)).or(sidecar.z_up),
             ..self.clone()
         }
+    }
+
+    pub(super) fn engine_or_sidecars(&self) -> Option<Engine> {
+        self.engine.or_else(|| self.sidecar.as_ref()?.engine)
     }
 
     /// The size that the file must have.

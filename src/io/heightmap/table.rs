@@ -3,14 +3,13 @@
 use std::io::Cursor;
 
 use super::HeightmapOptions;
-use super::raster::{Meaning, Raster};
+use super::raster::{Grid, Meaning, Raster};
 use crate::base::{Error, Result};
-use crate::ground::Heightfield;
 use crate::io::Table;
 
 const COORDINATES: [&str; 9] = ["x", "y", "z", "easting", "northing", "lon", "lat", "longitude", "latitude"];
 
-pub fn read(bytes: &[u8], options: &HeightmapOptions) -> Result<Heightfield> {
+pub fn read(bytes: &[u8], options: &HeightmapOptions) -> Result<Grid> {
     let mut table =
         Table::seekable(Cursor::new(bytes), options.dialect, &COORDINATES)?.with_every_column_read();
     if COORDINATES.iter().filter(|name| !table.columns_named(name).is_empty()).count() >= 2 {

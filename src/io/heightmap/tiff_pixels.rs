@@ -62,7 +62,7 @@ impl Pixels {
     pub fn new(tiff: &mut Tiff) -> Result<Self> {
         let (width, height) = tiff.dimensions().map_err(undecodable)?;
         let size = [width, height].map(u64::from);
-        Heightfield::sample_count(size)?;
+        raster::sample_count(size)?;
         let big_endian = tiff.byte_order() == ByteOrder::BigEndian;
         let mut list =
             |tag| tiff.find_tag_unsigned_vec::<u64>(tag).map(Option::unwrap_or_default).map_err(undecodable);
@@ -110,7 +110,7 @@ impl Pixels {
     /// Decodes one row of chunks at a time.
     pub fn decode(&self, file: &[u8], raster: &mut Raster) -> Result<()> {
         self.check_claim(file)?;
-        raster.reserve(Heightfield::sample_count(self.size)?)?;
+        raster.reserve(raster::sample_count(self.size)?)?;
         let ([width, height], [chunk_width, chunk_height]) =
             (self.size.map(|side| side as usize), self.chunk);
         let (across, row_bytes) = (width.div_ceil(chunk_width), self.row_bytes());

@@ -15,7 +15,7 @@ pub enum Format {
 
 impl Format {
     pub fn of_name(name: &Path) -> Option<Self> {
-        match extension(name).as_str() {
+        match file::extension(name).as_str() {
             "obj" => Some(Self::Obj),
             "gltf" | "glb" => Some(Self::Gltf),
             "ply" => Some(Self::Ply),
@@ -37,9 +37,5 @@ impl Format {
 
 pub fn names_a_heightmap(name: &Path) -> bool {
     ["r8", "r16", "r32", "f32", "raw", "hgt", "png", "tif", "tiff", "exr", "asc", "npy", "csv", "tsv"]
-        .contains(&extension(name).as_str())
-}
-
-fn extension(name: &Path) -> String {
-    file::plain_name(name).rsplit_once('.').map_or("", |(_, extension)| extension).into()
+        .contains(&file::extension(name).as_str())
 }

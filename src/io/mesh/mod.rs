@@ -4,6 +4,7 @@ mod ears;
 mod format;
 mod frame;
 pub(super) mod gltf;
+mod labels;
 mod obj;
 mod ply;
 mod point_tree;
@@ -15,11 +16,13 @@ mod weld;
 use std::path::Path;
 
 use self::format::Format;
-use self::polygons::{Polygons, Purpose};
+pub(super) use self::format::names_a_heightmap;
+use self::polygons::{Named, Polygons, Purpose};
 use super::file;
 use crate::base::Result;
 use crate::ground::TriMesh;
 use crate::ground::cage::Cage;
+use crate::world::{Materials, Shape};
 
 /// What a mesh file does not say about itself.
 ///
@@ -70,7 +73,10 @@ pub fn read_mesh(path: impl AsRef<Path>, options: &MeshOptions) -> Result<TriMes
 /// # Errors
 /// The content is damaged, has no faces or is too large. The message starts with `name`.
 pub fn parse_mesh(bytes: &[u8], name: impl AsRef<Path>, options: &MeshOptions) -> Result<TriMesh> {
-    let name = name.as_ref();
+    Ok(named_mesh(bytes, name.as_ref(), options)?.0)
+}
+
+fn named_mesh(bytes: &[u8], name: &Path, options: &MeshOptions) -> Result<Named<TriMesh>> {
     parse(bytes, name, |format, bytes| polygons(format, bytes, name, Purpose::Ground)?.into_mesh(options))
 }
 
@@ -89,11 +95,51 @@ pub fn read_cage(path: impl AsRef<Path>, options: &MeshOptions) -> Result<Cage> 
 /// # Errors
 /// The content is no valid cage. The message starts with `name`.
 pub fn parse_cage(bytes: &[u8], name: impl AsRef<Path>, options: &MeshOptions) -> Result<Cage> {
-    let name = name.as_ref();
+    Ok(named_cage(bytes, name.as_ref(), options)?.0)
+}
+
+fn named_cage(bytes: &[u8], name: &Path, options: &MeshOptions) -> Result<Named<Cage>> {
     parse(bytes, name, |format, bytes| match format {
         Format::Obj => obj::read_cage(bytes, options),
         _ => weld::cage(polygons(format, bytes, name, Purpose::Cage)?, options),
     })
+}
+
+/// Reads a mesh as a shape for a world, after `levels` of subdivision if there are any.
+///
+/// Its [`Materials`] are the names that the file gives its faces, if it gives any: a glTF primitive's material, else
+/// its node; an OBJ's group, else its material, else its object. Ids count from 0 in the order in which faces first
+/// have them.
+///
+/// # Errors
+/// As for [`read_mesh`], or for [`read_cage`] and [`Shape::subdivided`].
+pub fn read_shape(path: impl AsRef<Path>, options: &MeshOptions, levels: u32) -> Result<Shape> {
+    let path = path.as_ref();
+    parse_shape(&file::read(path)?, path, options, levels)
+}
+
+/// As [`read_shape`], from memory. `name` serves as it does for [`parse_mesh`].
+///
+/// # Errors
+/// As for `read_shape`. The message starts with `name`.
+pub fn parse_shape(
+    bytes: &[u8],
+    name: impl AsRef<Path>,
+    options: &MeshOptions,
+    levels: u32,
+) -> Result<Shape> {
+    let name = name.as_ref();
+    let (shape, names) = match levels {
+        0 => named_mesh(bytes, name, options).map(|(mesh, names)| (Shape::new(mesh), names))?,
+        _ => {
+            named_cage(bytes, name, options).map(|(cage, names)| (Shape::subdivided(&cage, levels), names))?
+        }
+    };
+    let dressed = |shape: Shape| match names {
+        Some((ids, names)) => shape.with_materials(Materials::new(ids).with_names(names)),
+        None => Ok(shape),
+    };
+    shape.and_then(dressed).map_err(|error| error.at(name.display()))
 }
 
 /// Whether a file is one for [`parse_mesh`] rather than for [`parse_heightfield`](super::parse_heightfield).
@@ -102,7 +148,7 @@ pub fn parse_cage(bytes: &[u8], name: impl AsRef<Path>, options: &MeshOptions) -
 pub fn is_mesh(bytes: &[u8], name: impl AsRef<Path>) -> bool {
     let name = name.as_ref();
     let has_signature = || file::content(bytes, name).is_ok_and(|bytes| Format::of_content(&bytes).is_some());
-    Format::of_name(name).is_some() || (!format::names_a_heightmap(name) && has_signature())
+    Format::of_name(name).is_some() || (!names_a_heightmap(name) && has_signature())
 }
 
 fn parse<T>(bytes: &[u8], name: &Path, read: impl FnOnce(Format, &[u8]) -> Result<T>) -> Result<T> {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::frame::Frame;
+use super::labels::Labels;
 use super::{MeshOptions, triangulate};
 use crate::base::{Error, MAX_MAGNITUDE, Result};
 use crate::ground::TriMesh;
@@ -11,6 +12,9 @@ use crate::io::text::{quoted, ungrouped_number};
 
 /// UVs, and which one each corner has.
 pub type CornerUvs = (Vec<[f32; 2]>, Vec<u32>);
+
+/// With an id for each triangle of a mesh or face of a cage, and the ids' names, if the file has any.
+pub type Named<T> = (T, Option<(Vec<u32>, Vec<String>)>);
 
 /// Ground has no use for UVs or tags, so no fault in them should stop it.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,6 +32,7 @@ pub struct Polygons {
     pub corners: Vec<u32>,
     /// Where each face's corners end.
     pub ends: Vec<usize>,
+    pub labels: Labels,
 }
 
 impl Polygons {
@@ -41,7 +46,7 @@ impl Polygons {
         self.ends.iter().scan(0, |start, &end| Some(std::mem::replace(start, end)..end))
     }
 
-    pub fn into_mesh(self, options: &MeshOptions) -> Result<TriMesh> {
+    pub fn into_mesh(self, options: &MeshOptions) -> Result<Named<TriMesh>> {
         let frame = Frame::for_ground(&self.positions, &self.corners, options)?;
         let mut triangles = Vec::with_capacity(self.ends.len());
         for (number, face) in self.faces().enumerate() {
@@ -51,11 +56,14 @@ impl Polygons {
         if frame.is_mirrored() {
             triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
         }
-        TriMesh::new(self.positions.iter().map(|&position| frame.local(position)), triangles)?
-            .with_anchor(frame.anchor())
+        let mesh = TriMesh::new(self.positions.iter().map(|&position| frame.local(position)), triangles)?;
+        let corners_before = |face: usize| face.checked_sub(1).map_or(0, |last| self.ends[last]);
+        let triangles =
+            |faces: Range<usize>| corners_before(faces.end) - corners_before(faces.start) - 2 * faces.len();
+        Ok((mesh.with_anchor(frame.anchor())?, self.labels.spread(self.ends.len(), triangles)))
     }
 
-    pub fn into_cage(mut self, mut uvs: Option<CornerUvs>, options: &MeshOptions) -> Result<Cage> {
+    pub fn into_cage(mut self, mut uvs: Option<CornerUvs>, options: &MeshOptions) -> Result<Named<Cage>> {
         let frame = Frame::for_cage(&self.positions, &self.corners, options)?;
         if frame.is_mirrored() {
             for face in self.faces().collect::<Vec<_>>() {
@@ -68,10 +76,10 @@ impl Polygons {
         let positions = self.positions.iter().map(|&position| frame.local(position));
         let mut cage = Cage::new(positions, self.faces().map(|face| &self.corners[face]))?;
         (cage.anchor, cage.elevation) = (frame.anchor(), frame.elevation());
-        match uvs {
-            Some((values, indices)) => cage.with_uvs(values, indices),
-            None => Ok(cage),
+        if let Some((values, indices)) = uvs {
+            cage = cage.with_uvs(values, indices)?;
         }
+        Ok((cage, self.labels.spread(self.ends.len(), |faces| faces.len())))
     }
 }
 

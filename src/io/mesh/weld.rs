@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hash::Hash;
 
 use super::MeshOptions;
-use super::polygons::Polygons;
+use super::polygons::{Named, Polygons};
 use crate::base::{Error, Result};
 use crate::ground::cage::Cage;
 
@@ -15,12 +15,12 @@ pub fn positions(positions: &[[f64; 3]]) -> (Vec<[f64; 3]>, Vec<u32>) {
 }
 
 /// The cage in which equal positions are one vertex, and equal UVs at a vertex are one UV.
-pub fn cage(split: Polygons, options: &MeshOptions) -> Result<Cage> {
+pub fn cage(split: Polygons, options: &MeshOptions) -> Result<Named<Cage>> {
     let (positions, renumbered) = positions(&split.positions);
     let joined = |vertex: u32| renumbered[vertex as usize];
     let (mut welded, mut kept) = (Polygons { positions, ..Polygons::default() }, Vec::new());
-    let mut face = Vec::new();
-    for range in split.faces() {
+    let (mut face, mut kept_faces) = (Vec::new(), Vec::new());
+    for (number, range) in split.faces().enumerate() {
         face.clear();
         face.extend(&split.corners[range]);
         face.dedup_by_key(|vertex| joined(*vertex));
@@ -31,6 +31,7 @@ pub fn cage(split: Polygons, options: &MeshOptions) -> Result<Cage> {
             kept.extend_from_slice(&face);
             welded.corners.extend(face.iter().map(|&vertex| joined(vertex)));
             welded.end_face();
+            kept_faces.push(number);
         }
     }
     if kept.is_empty() {
@@ -42,6 +43,8 @@ pub fn cage(split: Polygons, options: &MeshOptions) -> Result<Cage> {
             ((joined(vertex), uv.map(|value| (value + 0.0).to_bits())), uv)
         }))
     });
+    welded.labels = split.labels;
+    welded.labels.keep(&kept_faces);
     welded.into_cage(uvs, options)
 }
 

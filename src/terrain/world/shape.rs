@@ -17,7 +17,7 @@ use crate::terrain::motion::refined;
 /// Making one does all of the slow work and needs no world, so do it on another thread while queries run.
 #[derive(Clone)]
 pub struct Shape {
-    pub(super) dressed: Arc<Dressed>,
+    pub(crate) dressed: Arc<Dressed>,
     pub(super) indexed: Arc<IndexedForm>,
 }
 

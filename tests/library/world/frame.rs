@@ -50,7 +50,9 @@ fn packed_words_follow_a_streamed_world_in_the_same_room() {
     words.resize(2 * tight, 0);
     for turn in 3..40 {
         stream(&mut terrain, &mut parts, turn);
-        assert!(packer.repack(&terrain, words.len(), |at, run| words[at..][..run.len()].copy_from_slice(run)));
+        assert!(
+            packer.repack(&terrain, words.len(), |at, run| words[at..][..run.len()].copy_from_slice(run))
+        );
     }
     let mut written = 0;
     terrain.move_parts(&[(parts[0], turned([3850.0, 9.0, 50.0], 1.0))]).unwrap();
@@ -62,11 +64,22 @@ fn packed_words_follow_a_streamed_world_in_the_same_room() {
 
     let trueground::Ground::World(world) = terrain.ground() else { panic!("it is a world") };
     let (mut random, numbers) = (Random(1), world.triangle_numbers());
-    let item = |k: u32| [3700.0 + 320.0 * random.unit(), 0.0, 100.0 * random.unit(), if k < 20 { k } else { random.below(numbers + 99) } as f32];
+    let item = |k: u32| {
+        [
+            3700.0 + 320.0 * random.unit(),
+            0.0,
+            100.0 * random.unit(),
+            if k < 20 { k } else { random.below(numbers + 99) } as f32,
+        ]
+    };
     let items = Vec::from_iter((0..1024).map(item));
-    let source = Library::world().source() + WORDS + "fn on_layers(layers: u32, at: vec2<f32>) -> f32 { trueground_layers = layers; return trueground_height(at).height; }";
+    let source = Library::world().source()
+        + WORDS
+        + "fn on_layers(layers: u32, at: vec2<f32>) -> f32 { trueground_layers = layers; return trueground_height(at).height; }";
     let expression = "vec4(trueground_vertex(3u * u32(item.w) + 1u), on_layers(1u + index % 3u, item.xz))";
-    for (index, (found, [x, _, z, number])) in (0..).zip(map(own, source, &words, &items, expression).into_iter().zip(items)) {
+    for (index, (found, [x, _, z, number])) in
+        (0..).zip(map(own, source, &words, &items, expression).into_iter().zip(items))
+    {
         let corner = terrain.ground().triangle(number as u32).unwrap_or_default()[1];
         let height = terrain.on_layers(1 + index % 3).height([x, z]).get().unwrap_or(0.0);
         assert_eq!(found, [corner[0], corner[1], corner[2], height], "{index}");

@@ -24,20 +24,33 @@ fn verified() -> Backend {
 
 /// Hills of about a metre, which tiles can be cut from at any place.
 fn hills(first: [i32; 2], size: [u32; 2]) -> Heightfield {
-    let height = |[i, j]: [i32; 2]| ((i * 7 + j * 3).rem_euclid(23) - 11).abs() as f32 / 64.0 + ((i - j).rem_euclid(40) - 20).abs() as f32 / 24.0;
-    let samples = (0..size[0] * size[1]).map(|k| height([first[0] + (k % size[0]) as i32, first[1] + (k / size[0]) as i32]));
+    let height = |[i, j]: [i32; 2]| {
+        ((i * 7 + j * 3).rem_euclid(23) - 11).abs() as f32 / 64.0
+            + ((i - j).rem_euclid(40) - 20).abs() as f32 / 24.0
+    };
+    let samples = (0..size[0] * size[1])
+        .map(|k| height([first[0] + (k % size[0]) as i32, first[1] + (k / size[0]) as i32]));
     Heightfield::new(Vec::from_iter(samples), size).unwrap()
 }
 
 fn tile(first: [i32; 2], size: [u32; 2]) -> Part {
-    Part::new(&Shape::new(hills(first, size)).unwrap()).with_transform(Transform::at([first[0].into(), 0.0, first[1].into()]))
+    Part::new(&Shape::new(hills(first, size)).unwrap()).with_transform(Transform::at([
+        first[0].into(),
+        0.0,
+        first[1].into(),
+    ]))
 }
 
 /// A closed box around the y axis, whose top is at 0.
 fn slab([x, y, z]: [f32; 3]) -> Shape {
-    let corners = (0..8).map(|bits| [x * ((bits & 1) as f32 - 0.5), y * ((bits >> 1 & 1) as f32 - 1.0), z * ((bits >> 2) as f32 - 0.5)]);
+    let corners = (0..8).map(|bits| {
+        [x * ((bits & 1) as f32 - 0.5), y * ((bits >> 1 & 1) as f32 - 1.0), z * ((bits >> 2) as f32 - 0.5)]
+    });
     let quads = [[2, 6, 7, 3], [0, 1, 5, 4], [0, 2, 3, 1], [4, 5, 7, 6], [0, 4, 6, 2], [1, 3, 7, 5]];
-    Shape::new(TriMesh::new(corners, quads.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]])).unwrap()).unwrap()
+    Shape::new(
+        TriMesh::new(corners, quads.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]])).unwrap(),
+    )
+    .unwrap()
 }
 
 fn place(terrain: &mut Terrain, shape: &Shape, transform: Transform) -> PartId {

@@ -26,6 +26,9 @@ pub struct Args {
     /// Write to this file (.npy, .tsv, else CSV) instead of standard output
     #[arg(short, long, value_name = "FILE", help_heading = "Segments")]
     output: Option<PathBuf>,
+    /// Also write the names of the part and the material that were hit
+    #[arg(long, help_heading = "Segments")]
+    part: bool,
     #[command(flatten)]
     dialect: DialectArgs,
     #[command(flatten)]
@@ -34,8 +37,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let table =
-            PointsArgs::table(self.segments.clone(), self.columns.clone(), self.output.clone(), self.dialect);
+        let table = PointsArgs::table(
+            self.segments.clone(),
+            self.columns.clone(),
+            self.output.clone(),
+            self.part,
+            self.dialect,
+        );
         table.run(&self.terrain, &self.compute, &self)
     }
 }
@@ -53,6 +61,10 @@ impl Job for Args {
         UpUse::Needed
     }
 
+    fn radius(&self) -> f32 {
+        self.radius
+    }
+
     fn answer(&self, terrain: &Terrain, axes: Axes, chunk: &mut Chunk) -> trueground::Result<Report> {
         let segment =
             |row| Segment::new(chunk.position(2 * row), chunk.position(2 * row + 1)).with_radius(self.radius);
@@ -62,6 +74,7 @@ impl Job for Args {
         for hit in hits.into_iter().map(Hit::get) {
             let values = hit.map(|impact| [[impact.t; 3], impact.point, axes.direction(impact.normal)]);
             chunk.values.extend(&values.unwrap_or_default().as_flattened()[2..]);
+            chunk.triangles.push(hit.ok().map(|impact| impact.triangle));
             chunk.statuses.push(match hit {
                 Ok(_) => 0,
                 Err(NoHit::Clear) => 1,

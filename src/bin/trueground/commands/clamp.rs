@@ -1,5 +1,5 @@
 use anyhow::Result;
-use trueground::{Axes, Clamp, Height, Report, Terrain};
+use trueground::{Axes, Clamp, Height, Probe, Report, Terrain};
 
 use crate::options::{ComputeArgs, ProbeArgs, TerrainArgs, finite};
 use crate::points::{Chunk, Job, PointsArgs, UpUse};
@@ -49,6 +49,14 @@ impl Job for Args {
 
     fn moves(&self) -> bool {
         true
+    }
+
+    fn probe(&self) -> Option<Probe> {
+        Some(self.probe.probe())
+    }
+
+    fn radius(&self) -> f32 {
+        self.probe.radius
     }
 
     fn answer(&self, terrain: &Terrain, _: Axes, chunk: &mut Chunk) -> trueground::Result<Report> {

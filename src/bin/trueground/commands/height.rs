@@ -44,6 +44,14 @@ impl Job for Args {
         if self.probe.step.is_some() { UpUse::Needed } else { UpUse::Ignored }
     }
 
+    fn probe(&self) -> Option<Probe> {
+        Some(self.probe.probe())
+    }
+
+    fn radius(&self) -> f32 {
+        self.probe.radius
+    }
+
     fn answer(&self, terrain: &Terrain, axes: Axes, chunk: &mut Chunk) -> trueground::Result<Report> {
         let (count, probe) = (chunk.local.len(), self.probe.probe());
         let (mut heights, mut normals) =

@@ -1,13 +1,14 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
-use trueground::internal::Number;
+use trueground::internal::{Lattice, Number};
 use trueground::{Axes, Ground, Heightfield, TriMesh};
 
 use crate::options::{ComputeArgs, TerrainArgs};
 use crate::output::Output;
+use crate::site::Site;
 
 /// Say how a terrain file was understood
 #[derive(clap::Args)]
@@ -29,10 +30,11 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let mut out = Output::create(self.output.as_deref(), &[&self.terrain.terrain])?;
-        let (terrain, axes) = self.terrain.load()?;
-        let facts = match terrain.ground() {
-            Ground::Grid(field) => grid_facts(field, axes),
-            Ground::Mesh(mesh) => mesh_facts(mesh, axes),
+        let mut site = self.terrain.open(false)?;
+        let facts = match site.terrain.ground() {
+            Ground::Grid(field) => grid_facts(field, site.axes),
+            Ground::Mesh(mesh) => mesh_facts(mesh, site.axes),
+            Ground::World(_) => world_facts(&mut site, self.json)?,
             _ => bail!("this kind of ground has no description"),
         };
 
@@ -76,6 +78,32 @@ fn mesh_facts(mesh: &TriMesh, axes: Axes) -> Value {
         "bounds": crate::bounds::corners(axes, mesh.bounds()).map(|corner| corner.map(Number::json)),
         "up": axes.reorder(["x", "y", "z"])[1],
     })
+}
+
+/// Every tile is read, a few at a time, so this also finds any that is missing or damaged.
+fn world_facts(site: &mut Site, lists_names: bool) -> Result<Value> {
+    let (bounds, axes) = (site.bounds()?, site.axes);
+    let stream = site.stream().context("a world is read from files")?;
+    let (parts, pair) =
+        (0..stream.part_count(), |pair: [f64; 2]| pair.map(|value| Number::Double(value + 0.0).json()));
+    let mut facts = json!({ "kind": "world", "parts": parts.len() });
+    if let Some(Lattice { size: [width, height], spacing }) = stream.lattice() {
+        (facts["width"], facts["height"]) = (width.into(), height.into());
+        (facts["spacing"], facts["origin"]) = (json!(pair(spacing)), json!(pair(axes.anchor().position())));
+    }
+    let heights = bounds.map(|corner| Number::Single(corner[1]).json());
+    let corner = |end: usize| {
+        let [first, second] = pair(stream.extent()[end]);
+        axes.reorder([first, heights[end].clone(), second])
+    };
+    (facts["min"], facts["max"]) = heights.clone().into();
+    facts["bounds"] = json!([corner(0), corner(1)]);
+    facts["up"] = axes.reorder(["x", "y", "z"])[1].into();
+    facts["tile_bytes"] = parts.clone().map(|part| stream.bytes(part)).fold(0, u64::saturating_add).into();
+    if lists_names {
+        facts["names"] = parts.map(|part| stream.name(part)).collect();
+    }
+    Ok(facts)
 }
 
 fn plain(value: &Value) -> String {

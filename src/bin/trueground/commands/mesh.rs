@@ -2,12 +2,14 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use indicatif::HumanCount;
+use trueground::internal::as_mesh;
 use trueground::io::Model;
-use trueground::{Ground, Heightfield};
+use trueground::{Ground, Heightfield, TriMesh};
 
 use crate::model_file::ModelFile;
 use crate::options::{ComputeArgs, TerrainArgs};
 use crate::output::tell;
+use crate::site::Site;
 
 /// Write the very triangles that queries use
 #[derive(clap::Args)]
@@ -26,10 +28,12 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let file = ModelFile::create(self.output.as_deref(), &[&self.terrain.terrain])?;
-        let (terrain, axes) = self.terrain.load()?;
+        let Site { terrain, axes, .. } = self.terrain.open(false)?.joined()?;
+        let copy = |mesh: &TriMesh| (mesh.vertices().to_vec(), mesh.triangles().to_vec());
         let (positions, triangles) = match terrain.ground() {
             Ground::Grid(field) => without_missing_samples(field),
-            Ground::Mesh(mesh) => (mesh.vertices().to_vec(), mesh.triangles().to_vec()),
+            Ground::Mesh(mesh) => copy(mesh),
+            Ground::World(world) => copy(&as_mesh(world)?),
             _ => bail!("this kind of ground has no triangles to write"),
         };
         file.write(Model::new(&positions, &triangles).with_axes(axes))?;

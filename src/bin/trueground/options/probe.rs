@@ -11,7 +11,7 @@ pub struct ProbeArgs {
     pub step: Option<f32>,
     /// Answer for the centre of a sphere that rests on the ground
     #[arg(long, value_name = "R", default_value_t = 0.0, value_parser = radius, allow_hyphen_values = true)]
-    radius: f32,
+    pub radius: f32,
 }
 
 impl ProbeArgs {

@@ -3,19 +3,23 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use trueground::internal::{self, Stream};
 use trueground::io::{self, HeightmapOptions, MeshOptions, SampleType};
+use trueground::world::{Shape, World};
 use trueground::{Axes, Backend, Diagonals, Engine, Heightfield, Terrain, Up};
 
 use super::dialect::GridDialectArgs;
-use super::values::{diagonals, engine, finite, origin, size, spacing};
+use super::values::{diagonals, engine, finite, memory, origin, size, spacing};
 use crate::input::{self};
 use crate::output::progress;
 use crate::paths::is_standard_stream;
+use crate::site::{Parts, Site};
 use crate::usage::Usage;
 
 #[derive(clap::Args)]
 pub struct TerrainArgs {
-    /// A heightmap (GeoTIFF, PNG, EXR, .asc, .hgt, .npy, .csv or raw), a mesh (OBJ, glTF, GLB, PLY or STL), or `demo`
+    /// A heightmap (GeoTIFF, PNG, EXR, .asc, .hgt, .npy, .csv or raw), a mesh (OBJ, glTF, GLB, PLY or STL), a world (a folder
+    /// of tiles, a .vrt or a .world.json), or `demo`
     #[arg(help_heading = None)]
     pub terrain: PathBuf,
     #[command(flatten)]
@@ -70,6 +74,9 @@ struct TerrainFlags {
     /// Refine a mesh by this many levels of Catmull–Clark first
     #[arg(long, value_name = "N", default_value_t = 0)]
     subdivide: u32,
+    /// Keep about this much of a world's tiles in memory, as in 500MB
+    #[arg(long, value_name = "SIZE", default_value = "2GiB", value_parser = memory)]
+    memory: u64,
     #[command(flatten)]
     text: GridDialectArgs,
 }
@@ -88,11 +95,11 @@ enum UpName {
 
 /// A terrain, and what it was made from.
 pub struct Loaded {
-    pub terrain: Terrain,
-    pub axes: Axes,
+    pub site: Site,
     /// How a heightmap's values were read, whoever decided it.
     pub options: HeightmapOptions,
-    /// The file's content. The demo has none.
+    /// The file, and its content. The demo has none, and a world gives those of its first heightmap.
+    pub path: PathBuf,
     pub bytes: Vec<u8>,
 }
 
@@ -102,17 +109,56 @@ impl TerrainArgs {
         Self { terrain: path.into(), flags: self.flags.clone() }
     }
 
-    /// The terrain on the CPU, and the axes in which the user speaks of it.
-    pub fn load(&self) -> Result<(Terrain, Axes)> {
-        self.load_with_source().map(|loaded| (loaded.terrain, loaded.axes))
+    /// The terrain on the CPU. A world has none of its parts yet.
+    pub fn open(&self, with_materials: bool) -> Result<Site> {
+        if self.is_world() { self.world() } else { Ok(self.file(with_materials)?.site) }
     }
 
-    pub fn load_with_source(&self) -> Result<Loaded> {
+    pub fn open_with_source(&self) -> Result<Loaded> {
+        if !self.is_world() {
+            return self.file(false);
+        }
+        let (site, given) = (self.world()?, self.heightmap_options());
+        let path = site.stream().and_then(Stream::first_heightmap).map(Path::to_owned).unwrap_or_default();
+        // What is wrong with a tile is said when it is needed.
+        let bytes = std::fs::read(&path).unwrap_or_default();
+        let settled = given.clone().with_sidecar_of(&path).and_then(|options| options.settled(&bytes, &path));
+        Ok(Loaded { site, options: settled.unwrap_or(given), path, bytes })
+    }
+
+    fn is_world(&self) -> bool {
+        self.terrain != Path::new("demo") && !is_standard_stream(&self.terrain) && io::is_world(&self.terrain)
+    }
+
+    fn world(&self) -> Result<Site> {
+        if self.flags.subdivide > 0 {
+            return Err(self.misplaced(
+                "--subdivide",
+                "a world",
+                "meshes; a world file's part takes \"subdivide\"",
+            ));
+        }
+        let _progress = progress(None).with_message("listing the world");
+        let stream = Stream::open(&self.terrain, &self.heightmap_options())?.with_budget(self.flags.memory);
+        let (axes, parts) = (stream.axes(), Parts::Streamed(stream.into()));
+        Ok(Site { terrain: Terrain::new(World::new(axes.anchor())?, &Backend::cpu())?, axes, parts })
+    }
+
+    fn file(&self, with_materials: bool) -> Result<Loaded> {
         let _progress = progress(None).with_message("reading the terrain");
         let bytes = (self.terrain != Path::new("demo")).then(|| input::read(&self.terrain)).transpose()?;
         let is_mesh = |bytes: &[u8]| self.flags.sample_type.is_none() && io::is_mesh(bytes, &self.terrain);
-        let mut options = self.heightmap_options();
+        let (mut options, mut shape) = (self.heightmap_options(), None);
         let terrain = match &bytes {
+            Some(bytes) if is_mesh(bytes) && with_materials => {
+                let own: &Shape = shape.insert(io::parse_shape(
+                    bytes,
+                    &self.terrain,
+                    &self.mesh_options()?,
+                    self.flags.subdivide,
+                )?);
+                Terrain::new(internal::mesh_of(own)?, &Backend::cpu())?
+            }
             Some(bytes) if is_mesh(bytes) => self.mesh(bytes)?,
             _ if self.flags.subdivide > 0 => {
                 return Err(self.misplaced("--subdivide", "a heightmap", "meshes"));
@@ -132,10 +178,12 @@ impl TerrainArgs {
         };
         let up = options.z_up.map(|z_up| if z_up { Up::Z } else { Up::Y });
         let axes = Axes::new(up, terrain.ground().anchor());
-        Ok(Loaded { terrain, axes, options, bytes: bytes.unwrap_or_default() })
+        let name = self.terrain.file_name().map(Path::new).map_or_else(String::new, input::name);
+        let site = Site { terrain, axes, parts: Parts::One { name, shape } };
+        Ok(Loaded { site, options, path: self.terrain.clone(), bytes: bytes.unwrap_or_default() })
     }
 
-    fn mesh(&self, bytes: &[u8]) -> Result<Terrain> {
+    fn mesh_options(&self) -> Result<MeshOptions> {
         let (flags, mut options) = (&self.flags, MeshOptions::default());
         let for_grids = [
             ("--spacing", flags.spacing.is_some()),
@@ -155,7 +203,12 @@ impl TerrainArgs {
         options.z_up = flags.up == Some(UpName::Z);
         options.height_scale = flags.height_scale;
         options.height_offset = flags.height_offset;
-        Ok(match flags.subdivide {
+        Ok(options)
+    }
+
+    fn mesh(&self, bytes: &[u8]) -> Result<Terrain> {
+        let options = self.mesh_options()?;
+        Ok(match self.flags.subdivide {
             0 => Terrain::new(io::parse_mesh(bytes, &self.terrain, &options)?, &Backend::cpu())?,
             levels => Terrain::subdivided(
                 &io::parse_cage(bytes, &self.terrain, &options)?,

@@ -38,6 +38,13 @@ pub fn count(text: &str) -> Result<u64, String> {
     whole.map(|number| number as u64).ok_or_else(|| format!("{text:?} is not a count"))
 }
 
+/// Takes `500MB`, `2GiB` and `1.5G`.
+pub fn memory(text: &str) -> Result<u64, String> {
+    text.parse()
+        .map(|bytesize::ByteSize(bytes)| bytes)
+        .map_err(|_| "it takes a size, as in 500MB or 2GiB".into())
+}
+
 pub fn engine() -> impl TypedValueParser<Value = Engine> {
     let value = |engine: &Engine| match engine {
         Engine::Rapier => PossibleValue::new("rapier").aliases(["parry", "avian"]),

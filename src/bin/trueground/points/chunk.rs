@@ -1,7 +1,8 @@
 //! The rows that are in memory at one time.
 
-use trueground::{Height, Miss};
+use trueground::{Axes, Height, Miss};
 
+use super::names::Names;
 use crate::table::Cells;
 
 /// Some rows and their answers.
@@ -18,6 +19,12 @@ pub struct Chunk {
     pub values: Vec<f32>,
     /// For the plot, where a job finds the ground.
     pub ground: Vec<Height>,
+    /// The triangle that answered each row, where a job or `--part` has asked.
+    pub triangles: Vec<Option<u32>>,
+    pub(super) names: Names,
+    /// In a world, the axes in which each group of rows was answered, and each row's group.
+    pub(super) frames: Vec<Axes>,
+    pub(super) frame_of: Vec<u32>,
     /// Of every column, if a table is written as text.
     pub(super) cells: Cells,
 }

@@ -1,7 +1,7 @@
 //! What `height`, `clamp` and `cast` each supply.
 
 use trueground::internal::Number;
-use trueground::{Axes, Report, Terrain};
+use trueground::{Axes, Probe, Report, Terrain};
 
 use super::chunk::Chunk;
 use crate::table::Rows;
@@ -16,12 +16,20 @@ pub trait Job {
     fn columns(&self) -> &'static [&'static str];
     fn up_use(&self) -> UpUse;
 
+    /// That of a job that drops its points.
+    fn probe(&self) -> Option<Probe> {
+        None
+    }
+
+    /// How far to the side of a row it may touch the ground.
+    fn radius(&self) -> f32;
+
     /// Whether it sets the points' up coordinate.
     fn moves(&self) -> bool {
         false
     }
 
-    /// Appends to `statuses`, `values` and `moved`.
+    /// Appends to `statuses`, `values` and `moved`, and to `ground` if it has a probe or else to `triangles`.
     fn answer(&self, terrain: &Terrain, axes: Axes, chunk: &mut Chunk) -> trueground::Result<Report>;
 
     /// One of a row's values as it is written.

@@ -1,15 +1,17 @@
 //! The loop that `height`, `clamp` and `cast` share: read a chunk of rows, answer it, write it, and sum up.
 
+mod answer;
 mod chunk;
 mod job;
+mod names;
 mod plot;
 mod sink;
 mod source;
 mod summary;
 
 use std::path::PathBuf;
-use std::time::Instant;
 
+use answer::Answerer;
 use anyhow::Result;
 pub use chunk::Chunk;
 use indicatif::HumanCount;
@@ -46,6 +48,9 @@ pub struct PointsArgs {
     /// Draw the points on shaded relief. With --random and no -o, no table is written
     #[arg(long, value_name = "OUT.png")]
     plot: Option<PathBuf>,
+    /// Also write the names of the part and the material that answered
+    #[arg(long)]
+    part: bool,
     #[command(flatten)]
     dialect: DialectArgs,
 }
@@ -55,9 +60,10 @@ impl PointsArgs {
         path: PathBuf,
         columns: Option<Vec<String>>,
         output: Option<PathBuf>,
+        part: bool,
         dialect: DialectArgs,
     ) -> Self {
-        Self { points: Some(path), random: None, seed: 0, columns, output, plot: None, dialect }
+        Self { points: Some(path), random: None, seed: 0, columns, output, plot: None, part, dialect }
     }
 
     pub fn run(&self, terrain_args: &TerrainArgs, compute: &ComputeArgs, job: &dyn Job) -> Result<()> {
@@ -68,8 +74,10 @@ impl PointsArgs {
         let writer = wants_table.then(|| Writer::create(self.output.as_deref(), &inputs)).transpose()?;
         let plot_file = self.plot.as_deref().map(|path| Output::create(Some(path), &inputs)).transpose()?;
 
-        let (terrain, axes) = terrain_args.load()?;
-        let (bounds, is_text) = (terrain.ground().bounds(), writer.as_ref().is_some_and(Writer::is_text));
+        let mut site = terrain_args.open(self.part)?;
+        let bounds =
+            if self.points.is_none() || self.plot.is_some() { site.bounds()? } else { site.outline() };
+        let (axes, is_text) = (site.axes, writer.as_ref().is_some_and(Writer::is_text));
         let mut source = match &self.points {
             Some(path) => {
                 Source::table(path, self.dialect.dialect(), self.columns.as_deref(), axes, job, is_text)?
@@ -77,18 +85,18 @@ impl PointsArgs {
             None => Source::random(self.random.unwrap_or(0), self.seed, bounds),
         };
         let mut chunk = Chunk::default();
-        source.fill(&mut chunk, terrain.ground())?;
-        let terrain = terrain.with_backend(&compute.open(chunk.map.len() as f64)?)?;
+        source.fill(&mut chunk, &site)?;
+        let mut site = site.with_backend(&compute.open(chunk.map.len() as f64)?)?;
         let mut plot = plot_file.map(|file| (Plot::new(bounds, axes), file));
         let (mut summary, progress) = (Summary::new(job.rows(), bounds), output::progress(source.length()));
         if writer.as_ref().is_some_and(Writer::is_terminal) {
             progress.finish_and_clear();
         }
-        let mut sink = writer.map(|writer| Sink::new(writer, &source, axes, job)).transpose()?;
+        let mut sink = writer.map(|writer| Sink::new(writer, &source, axes, job, self.part)).transpose()?;
         while !chunk.map.is_empty() {
-            let started = Instant::now();
-            let report = job.answer(&terrain, axes, &mut chunk).map_err(|error| summary.locate(error))?;
-            summary.add(&chunk, report, started.elapsed());
+            let answerer = Answerer { job, names_parts: self.part, done: summary.count };
+            let (report, elapsed) = answerer.answer(&mut site, &mut chunk)?;
+            summary.add(&chunk, report, elapsed);
             match sink.as_mut().map(|sink| sink.write(&chunk)).transpose() {
                 Err(error) if plot.is_some() && output::is_closed_pipe(&error) => sink = None,
                 written => _ = written?,
@@ -98,17 +106,18 @@ impl PointsArgs {
             }
             progress.set_position(source.position());
             progress.set_message(format!("{} {}s", HumanCount(summary.count), job.rows().noun()));
-            source.fill(&mut chunk, terrain.ground())?;
+            source.fill(&mut chunk, &site)?;
         }
         drop((progress, chunk));
 
-        let backend = terrain.backend().clone();
-        let terrain = terrain.with_backend(&Backend::cpu())?;
-        let picture = plot.map(|(plot, file)| plot.write(&terrain, file)).transpose()?;
+        let backend = site.terrain.backend().clone();
+        let mut site = site.with_backend(&Backend::cpu())?;
+        let picture = plot.map(|(plot, file)| plot.write(&mut site, file)).transpose()?;
         Output::finish_together(picture.into_iter().chain(sink.map(Sink::close).transpose()?))?;
         summary.print(&backend);
+        site.print_account();
         if let Source::Table(source) = &source {
-            summary.misses.explain(summary.count, &terrain, axes, None, &source.columns);
+            summary.misses.explain(summary.count, &site, None, &source.columns);
         }
         Ok(())
     }

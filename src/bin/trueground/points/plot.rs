@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use trueground::{Axes, Ground, Height, Normals, Terrain, Up};
+use trueground::{Axes, Ground, Height, Normals, Up};
 
 use super::chunk::Chunk;
 use crate::output::Output;
+use crate::site::Site;
 
 /// Pixels along the terrain's longer side, and around it.
 const SIDE: f32 = 1400.0;
@@ -60,8 +61,8 @@ impl Plot {
     }
 
     /// The file is yet to be finished.
-    pub fn write(self, terrain: &Terrain, mut file: Output) -> Result<Output> {
-        let light = self.light(terrain)?;
+    pub fn write(self, site: &mut Site, mut file: Output) -> Result<Output> {
+        let light = self.light(site)?;
         let dots = self.enlarged_dots();
         let pixel = |(light, dot): (Option<f32>, Option<Vec3>)| match (light, dot) {
             (Some(light), Some(dot)) => dot * (0.25 + 0.85 * light),
@@ -80,15 +81,32 @@ impl Plot {
     }
 
     /// The brightness of the ground in each pixel, lit from the top left.
-    fn light(&self, terrain: &Terrain) -> Result<Vec<Option<f32>>> {
+    fn light(&self, site: &mut Site) -> Result<Vec<Option<f32>>> {
         let centre =
             |index: usize| Vec2::new((index % self.size[0]) as f32, (index / self.size[0]) as f32) + 0.5;
         let points: Vec<[f32; 2]> =
             (0..self.dots.len()).map(|index| (self.corner + centre(index) * self.step).into()).collect();
-        let (mut heights, mut normals) =
-            (vec![Height::default(); points.len()], vec![[0.0; 3]; points.len()]);
-        let kind = if matches!(terrain.ground(), Ground::Grid(_)) { Normals::Smooth } else { Normals::Face };
-        terrain.heights_and_normals(&points, kind, &mut heights, &mut normals)?;
+        let is_grid = site
+            .stream()
+            .map_or(matches!(site.terrain.ground(), Ground::Grid(_)), |stream| stream.lattice().is_some());
+        let (kind, home) = (if is_grid { Normals::Smooth } else { Normals::Face }, site.axes);
+        let (on_map, mut normals) =
+            (|pixel: usize| home.anchor().to_map(points[pixel]), vec![[0.0; 3]; points.len()]);
+        site.in_groups(
+            points.len(),
+            |pixel| [on_map(pixel); 2],
+            0.0,
+            |site, axes, pixels| {
+                let local =
+                    |pixel: usize| if axes == home { points[pixel] } else { site.to_local(on_map(pixel)) };
+                let points: Vec<_> = pixels.iter().map(|&pixel| local(pixel as usize)).collect();
+                let (mut heights, mut own) =
+                    (vec![Height::default(); points.len()], vec![[0.0; 3]; points.len()]);
+                site.terrain.heights_and_normals(&points, kind, &mut heights, &mut own)?;
+                pixels.iter().zip(own).for_each(|(&pixel, normal)| normals[pixel as usize] = normal);
+                Ok(())
+            },
+        )?;
 
         // Files come in any units, so slopes are scaled until the typical one shades well.
         let slopes: Vec<_> = normals

@@ -18,6 +18,7 @@ enum Field {
     Up { point: usize, column: Option<usize> },
     Value(usize),
     Status,
+    Name(usize),
 }
 
 pub struct Sink<'a> {
@@ -31,8 +32,17 @@ pub struct Sink<'a> {
 }
 
 impl<'a> Sink<'a> {
-    pub fn new(mut writer: Writer, source: &Source, axes: Axes, job: &'a dyn Job) -> Result<Self> {
-        let columns = plan(source, axes, job, writer.is_text());
+    pub fn new(
+        mut writer: Writer,
+        source: &Source,
+        axes: Axes,
+        job: &'a dyn Job,
+        names_parts: bool,
+    ) -> Result<Self> {
+        let mut columns = plan(source, axes, job, writer.is_text());
+        for (k, name) in ["part", "material"].into_iter().enumerate().take_while(|_| names_parts) {
+            append_column(&mut columns, name, Field::Name(k));
+        }
         writer.header(&columns)?;
         let fields = columns.into_iter().map(|(_, field)| field).collect();
         let input_width = if let Source::Table(source) = source { source.table.width() } else { 0 };
@@ -64,11 +74,17 @@ impl<'a> Sink<'a> {
                         }
                     },
                     Field::Value(k) => {
+                        let axes =
+                            chunk.frame_of.get(row).map_or(axes, |&frame| chunk.frames[frame as usize]);
                         writer.number(
                             (status == 0).then(|| job.number(axes, &chunk.values[row * values..], k)),
                         );
                     }
                     Field::Status => writer.status(statuses[status], status),
+                    Field::Name(k) => match chunk.names.get(row, k) {
+                        Some((name, number)) => writer.status(name, *number as usize),
+                        None => writer.number(None),
+                    },
                 }
             }
             writer.end_row()?;

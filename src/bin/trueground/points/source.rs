@@ -6,11 +6,12 @@ use anyhow::{Context, Result, bail};
 use indicatif::ProgressBar;
 use trueground::internal::Random;
 use trueground::io::{Dialect, Table};
-use trueground::{Axes, Ground};
+use trueground::{Anchor, Axes};
 
 use super::chunk::Chunk;
 use super::job::{Job, UpUse};
 use crate::input;
+use crate::site::Site;
 use crate::table::columns::{Columns, known_names};
 use crate::table::{self, Opened, is_blank};
 
@@ -84,33 +85,39 @@ impl Source {
     }
 
     /// Replaces the chunk's points with the next ones. It is empty at the end.
-    pub fn fill(&mut self, chunk: &mut Chunk, ground: &Ground) -> Result<()> {
+    pub fn fill(&mut self, chunk: &mut Chunk, site: &Site) -> Result<()> {
         chunk.map.clear();
         chunk.up.clear();
         chunk.moved.clear();
         chunk.statuses.clear();
         chunk.values.clear();
         chunk.ground.clear();
+        chunk.triangles.clear();
+        chunk.frames.clear();
+        chunk.frame_of.clear();
         chunk.cells.clear();
         match self {
-            Self::Random(scatter) => scatter.fill(chunk, ground),
+            Self::Random(scatter) => scatter.fill(chunk, site.axes.anchor()),
             Self::Table(source) => source.fill(chunk).with_context(|| source.name.clone())?,
         }
         chunk.local.clear();
-        chunk.local.extend(chunk.map.iter().map(|&map| ground.to_local(map)));
+        let (map, ground) = (chunk.map.iter().copied(), site.terrain.ground());
+        match site.stream() {
+            Some(stream) => chunk.local.extend(map.map(|map| stream.to_home(map))),
+            None => chunk.local.extend(map.map(|map| ground.to_local(map))),
+        }
         Ok(())
     }
 }
 
 impl Scatter {
-    fn fill(&mut self, chunk: &mut Chunk, ground: &Ground) {
+    fn fill(&mut self, chunk: &mut Chunk, anchor: Anchor) {
         let count = (self.count - self.done).min(CHUNK_POINTS as u64);
         let [start, end] = self.bounds;
         let mut between = |start: f32, end: f32| {
             let share = self.random.unit();
             (start + share * (end - start)).min(end)
         };
-        let anchor = ground.anchor();
         chunk.map.extend(
             (0..count).map(|_| anchor.to_map([between(start[0], end[0]), between(start[2], end[2])])),
         );

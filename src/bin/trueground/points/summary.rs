@@ -49,17 +49,6 @@ impl Summary {
         self.elapsed += elapsed;
     }
 
-    /// A report counts from the start of its batch, and the user from the start of the table.
-    pub fn locate(&self, error: trueground::Error) -> anyhow::Error {
-        match error.report().and_then(|report| report.first_mismatch.as_ref()) {
-            Some(mismatch) => {
-                let place = format!("{} {}", self.rows.noun(), HumanCount(self.count + mismatch.index + 1));
-                anyhow::Error::from(error).context(place)
-            }
-            None => error.into(),
-        }
-    }
-
     pub fn print(&self, backend: &Backend) {
         let misses =
             self.rows.statuses().iter().zip(&self.by_status).skip(1).filter(|&(_, &count)| count > 0);

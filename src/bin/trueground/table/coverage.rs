@@ -1,9 +1,8 @@
 //! When most rows miss: what the terrain covers, and whether the table has two of its axes exchanged.
 
-use trueground::{Axes, Terrain};
-
 use super::columns::Columns;
 use crate::output::tell;
+use crate::site::Site;
 
 /// At least this many of the rows that miss are tried again, and fewer than twice as many.
 const SAMPLE: usize = 512;
@@ -35,24 +34,18 @@ impl Misses {
     }
 
     /// Warns if they are most of the `rows`. `--columns` would list `leading` before the points' columns.
-    pub fn explain(
-        &self,
-        rows: u64,
-        terrain: &Terrain,
-        axes: Axes,
-        leading: Option<usize>,
-        points: &[Columns],
-    ) {
+    pub fn explain(&self, rows: u64, site: &Site, leading: Option<usize>, points: &[Columns]) {
         if 2 * self.count <= rows {
             return;
         }
+        let (axes, bounds) = (site.stream().map_or(site.axes, |stream| stream.axes()), site.outline());
         let names = axes.reorder(["x", "y", "z"]);
-        let [low, high] =
-            crate::bounds::corners(axes, terrain.ground().bounds()).map(|corner| axes.reorder(corner));
+        let [low, high] = crate::bounds::corners(axes, bounds).map(|corner| axes.reorder(corner));
         let [first, up, second] = [0, 1, 2].map(|k| format!("{} from {} to {}", names[k], low[k], high[k]));
-        tell(format_args!("warning: most rows miss; the terrain covers {first} and {second}, with {up}"));
+        let up = if site.stream().is_some() { String::new() } else { format!(", with {up}") };
+        tell(format_args!("warning: most rows miss; the terrain covers {first} and {second}{up}"));
 
-        let swaps = SWAPS.into_iter().map(|swap| (self.hits_with(swap, terrain), swap));
+        let swaps = SWAPS.into_iter().map(|swap| (self.hits_with(swap, site, bounds), swap));
         match swaps.rev().max_by_key(|&(hits, _)| hits) {
             Some((hits, [a, b])) if 2 * hits > self.sample.len() => {
                 let swapped = points.iter().flat_map(|point| {
@@ -75,16 +68,19 @@ impl Misses {
         }
     }
 
-    fn hits_with(&self, [a, b]: [usize; 2], terrain: &Terrain) -> usize {
-        let bounds = terrain.ground().bounds();
+    fn hits_with(&self, [a, b]: [usize; 2], site: &Site, bounds: [[f32; 3]; 2]) -> usize {
         let hits = |ends: &&Ends| {
             let [start, end] = ends.map(|mut point| {
                 point.swap(a, b);
-                terrain.ground().to_local([point[0], point[2]])
+                [point[0], point[2]]
             });
-            match start == end {
-                true => terrain.height(start).get().is_ok(),
-                false => overlaps([start, end], bounds),
+            match site.stream() {
+                Some(stream) if start == end => stream.covers(start),
+                Some(stream) => overlaps([start, end].map(|map| stream.to_home(map)), bounds),
+                None => match [start, end].map(|map| site.to_local(map)) {
+                    [start, end] if start == end => site.terrain.height(start).get().is_ok(),
+                    ends => overlaps(ends, bounds),
+                },
             }
         };
         self.sample.iter().filter(hits).count()

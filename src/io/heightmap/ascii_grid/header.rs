@@ -6,7 +6,7 @@ use super::Source;
 use super::numbers::Numbers;
 use crate::base::{Error, Result};
 use crate::io::heightmap::HeightmapOptions;
-use crate::io::heightmap::raster::Georeference;
+use crate::io::heightmap::placement::Georeference;
 use crate::io::text::{at_line, is_number, quoted};
 
 const NODATA: &str = "nodata_value";

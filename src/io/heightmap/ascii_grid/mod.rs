@@ -6,9 +6,9 @@ mod numbers;
 use self::header::Header;
 use self::numbers::Numbers;
 use super::HeightmapOptions;
-use super::raster::{Meaning, Raster};
+use super::placement::Georeference;
+use super::raster::{self, Grid, Meaning, Raster};
 use crate::base::{Count, Error, Result};
-use crate::ground::Heightfield;
 use crate::io::text::{Lines, at_line, filled_lines, is_number, quoted, words};
 
 /// Room for a title and the whole header.
@@ -26,13 +26,25 @@ pub fn is_grass(bytes: &[u8]) -> bool {
     [["north"], ["cols"]].iter().all(|keyword| separator_after(keyword, bytes) == Some(b':'))
 }
 
-pub fn read(bytes: &[u8], options: &HeightmapOptions) -> Result<Heightfield> {
+/// From the start of a file.
+pub fn outline(start: &[u8], options: &HeightmapOptions) -> Result<([u64; 2], Georeference)> {
+    let (header, ..) = begin(start, options)?;
+    let size = header.size()?;
+    raster::sample_count(size)?;
+    Ok((size, header.georeference(size[1], options)?))
+}
+
+fn begin<'a>(bytes: &'a [u8], options: &HeightmapOptions) -> Result<(Header, Source<'a>, Numbers)> {
     let separator = separator_after(&["ncols", "nrows"], bytes).unwrap_or(b' ');
     let mut source = Source { lines: Lines::new(bytes)?, line: Vec::new(), separator };
     let mut numbers = Numbers::new(options.dialect.decimal);
-    let header = Header::read(&mut source, &mut numbers)?;
+    Ok((Header::read(&mut source, &mut numbers)?, source, numbers))
+}
+
+pub fn read(bytes: &[u8], options: &HeightmapOptions) -> Result<Grid> {
+    let (header, mut source, mut numbers) = begin(bytes, options)?;
     let size @ [width, height] = header.size()?;
-    let (count, georeference) = (Heightfield::sample_count(size)?, header.georeference(height, options)?);
+    let (count, georeference) = (raster::sample_count(size)?, header.georeference(height, options)?);
 
     let meaning = Meaning { nodata: Some(header.nodata()), is_single: true, ..Meaning::default() };
     let mut raster = Raster::new(meaning, options)?;

@@ -3,6 +3,7 @@
 mod accessors;
 mod buffers;
 mod document;
+mod names;
 mod primitives;
 mod scene;
 
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 use self::accessors::Accessors;
 use self::buffers::Buffers;
 use self::document::{Document, old_version};
+use self::names::Names;
 use self::primitives::Shape;
 use self::scene::Instance;
 use super::polygons::{Polygons, Purpose};
@@ -46,7 +48,10 @@ pub fn read(bytes: &[u8], folder: &Path, purpose: Purpose) -> Result<Polygons> {
         Ok((mesh, Shape::read(&accessors, &document.meshes[mesh], purpose).map_err(in_mesh(mesh))?))
     };
     let shapes = copies.keys().map(shape).collect::<Result<BTreeMap<_, _>>>()?;
-    instances.iter().for_each(|instance| append(&mut polygons, &shapes[&instance.mesh], instance));
+    let mut names = Names::parse(&file::unmarked(json));
+    instances
+        .iter()
+        .for_each(|instance| append(&mut polygons, &shapes[&instance.mesh], instance, &mut names));
     if !polygons.uvs.is_empty() {
         polygons.uvs.resize(polygons.positions.len(), [0.0; 2]);
     }
@@ -124,7 +129,11 @@ fn with_room([vertices, triangles]: [usize; 2], purpose: Purpose) -> Result<Poly
     })
 }
 
-fn append(polygons: &mut Polygons, shape: &Shape, instance: &Instance) {
+fn append(polygons: &mut Polygons, shape: &Shape, instance: &Instance, names: &mut Names) {
+    for &(first, primitive) in &shape.starts {
+        let id = names.id(instance.node, instance.mesh, primitive, &mut polygons.labels);
+        polygons.labels.start_run(polygons.ends.len() + first, id);
+    }
     let (start, is_mirrored) = (polygons.positions.len(), instance.is_mirrored());
     polygons.positions.extend(shape.positions.iter().map(|&position| instance.place(position)));
     if !shape.uvs.is_empty() {

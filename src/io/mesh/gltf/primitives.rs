@@ -18,13 +18,15 @@ pub struct Shape {
     /// Up to the last vertex that has one.
     pub uvs: Vec<[f32; 2]>,
     pub triangles: Vec<[u32; 3]>,
+    /// The first triangle of each primitive that has any, and the primitive's index.
+    pub starts: Vec<(usize, usize)>,
 }
 
-/// The primitives that are not points or lines, each with its mode and the accessor of its positions.
-fn surfaces(mesh: &Mesh) -> impl Iterator<Item = (&Primitive, u32, usize)> {
-    mesh.primitives.iter().filter_map(|primitive| {
+/// The primitives that are not points or lines, each with its index, its mode and the accessor of its positions.
+fn surfaces(mesh: &Mesh) -> impl Iterator<Item = (usize, &Primitive, u32, usize)> {
+    mesh.primitives.iter().enumerate().filter_map(|(index, primitive)| {
         let mode = primitive.mode.unwrap_or(TRIANGLES);
-        (mode >= TRIANGLES).then_some((primitive, mode, primitive.attributes.position?))
+        (mode >= TRIANGLES).then_some((index, primitive, mode, primitive.attributes.position?))
     })
 }
 
@@ -35,7 +37,7 @@ fn triangle_count(mode: u32, corners: usize) -> usize {
 /// The vertices and the triangles that a mesh claims to have.
 pub fn size(document: &Document, mesh: &Mesh) -> Result<[u64; 2]> {
     let (mut seen, mut vertices, mut triangles) = (HashSet::new(), 0u64, 0u64);
-    for (primitive, mode, positions) in surfaces(mesh) {
+    for (_, primitive, mode, positions) in surfaces(mesh) {
         let own = accessors::count::<3>(document, positions)?;
         if seen.insert(primitive.attributes) {
             vertices = vertices.saturating_add(own as u64);
@@ -51,7 +53,7 @@ impl Shape {
     pub fn read(accessors: &Accessors, mesh: &Mesh, purpose: Purpose) -> Result<Self> {
         // The primitives of a mesh with many materials often share all their vertices.
         let (mut shape, mut known) = (Self::default(), HashMap::new());
-        for (primitive, mode, positions) in surfaces(mesh) {
+        for (index, primitive, mode, positions) in surfaces(mesh) {
             let vertices = match known.get(&primitive.attributes) {
                 Some(vertices) => Range::clone(vertices),
                 None => shape.add_vertices(
@@ -65,6 +67,9 @@ impl Shape {
                 Some(indices) => corners(accessors, indices, vertices)?,
                 None => vertices.collect(),
             };
+            if triangle_count(mode, corners.len()) > 0 {
+                shape.starts.push((shape.triangles.len(), index));
+            }
             shape.add_triangles(mode, &corners)?;
         }
         Ok(shape)

@@ -10,6 +10,7 @@ use crate::base::{Count, Error, Result};
 const MAX_DEPTH: usize = 1024;
 
 pub struct Instance {
+    pub node: usize,
     pub mesh: usize,
     transform: DMat4,
 }
@@ -47,7 +48,7 @@ pub fn instances(document: &Document) -> Result<Vec<Instance>> {
         let transform = DMat4::from_cols(x, y, z, w);
         if let Some(mesh) = node.mesh {
             item(&document.meshes, mesh, "mesh").map_err(here)?;
-            instances.push(Instance { mesh, transform });
+            instances.push(Instance { node: index, mesh, transform });
         }
         stack.extend(node.children.iter().rev().map(|&child| (child, transform, depth + 1)));
     }

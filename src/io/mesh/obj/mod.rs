@@ -1,11 +1,13 @@
 //! Wavefront OBJ, with OpenSubdiv's tags.
 
+mod names;
 mod statements;
 mod tags;
 
+use self::names::Names;
 use self::tags::Tag;
 use super::MeshOptions;
-use super::polygons::{Polygons, Purpose, coordinate};
+use super::polygons::{Named, Polygons, Purpose, coordinate};
 use crate::base::{Count, Error, Result};
 use crate::ground::cage::Cage;
 use crate::io::text::{Lines, at_line, filled_lines, is_number, quoted, words};
@@ -27,7 +29,7 @@ pub fn read(bytes: &[u8]) -> Result<Polygons> {
 }
 
 /// Nothing is welded: the file's indices say what is joined, and its tags count by them.
-pub fn read_cage(bytes: &[u8], options: &MeshOptions) -> Result<Cage> {
+pub fn read_cage(bytes: &[u8], options: &MeshOptions) -> Result<Named<Cage>> {
     Obj::parse(bytes, Purpose::Cage)?.into_cage(options)
 }
 
@@ -41,15 +43,18 @@ struct Obj {
     face_lines: Vec<u64>,
     /// Each with its line.
     tags: Vec<(u64, Tag)>,
+    names: Names,
+    /// Whether the next face has the name of the last.
+    is_in_run: bool,
 }
 
 impl Obj {
     fn parse(bytes: &[u8], purpose: Purpose) -> Result<Self> {
         let mut obj = Self { is_cage: purpose == Purpose::Cage, ..Self::default() };
-        let (mut lines, mut statement) = (Lines::new(bytes)?, Vec::new());
-        while statements::next(&mut lines, &mut statement)? {
+        let (mut lines, mut statement, mut written) = (Lines::new(bytes)?, Vec::new(), Vec::new());
+        while statements::next(&mut lines, &mut statement, &mut written)? {
             let words: Vec<_> = words(&statement).collect();
-            obj.statement(&words, lines.number).map_err(at_line(lines.number))?;
+            obj.statement(&words, &written, lines.number).map_err(at_line(lines.number))?;
         }
         if obj.face_lines.is_empty() {
             return Err(Error::input("it has no `f` lines, so it is not a mesh in OBJ format"));
@@ -62,7 +67,7 @@ impl Obj {
         Ok(obj)
     }
 
-    fn statement(&mut self, words: &[&[u8]], line: u64) -> Result<()> {
+    fn statement(&mut self, words: &[&[u8]], written: &[u8], line: u64) -> Result<()> {
         let problem = |message: String| Err(Error::input(message));
         match *words {
             [b"v", x, y, z, ref more @ ..] => {
@@ -80,6 +85,10 @@ impl Obj {
             [b"t", name @ (b"crease" | b"corner" | b"hole"), ref rest @ ..] => {
                 self.tags.extend(tags::parse(name, rest)?.into_iter().map(|tag| (line, tag)));
             }
+            [keyword @ (b"g" | b"usemtl" | b"o"), ..] => {
+                self.names.set(keyword, written);
+                self.is_in_run = false;
+            }
             [b"surf" | b"bsp" | b"bzp" | b"cdp", ..] => {
                 return problem("free-form surfaces are not supported; export them as polygons".into());
             }
@@ -88,7 +97,7 @@ impl Obj {
             [word, ..] if !is_keyword(word) => {
                 return problem(format!("{} is not a statement of OBJ", quoted(word)));
             }
-            // Materials, groups, normals, lines and programs' own additions do not shape the surface.
+            // Normals, lines and programs' own additions do not shape the surface.
             _ => {}
         }
         Ok(())
@@ -110,6 +119,10 @@ impl Obj {
                 self.uv_corners.push(uv.map(|part| index(part, self.uvs.len())).transpose()?);
             }
         }
+        if !std::mem::replace(&mut self.is_in_run, true) {
+            let id = self.polygons.labels.id(self.names.current());
+            self.polygons.labels.start_run(self.face_lines.len(), id);
+        }
         self.polygons.end_face();
         self.face_lines.push(line);
         Ok(())
@@ -130,7 +143,7 @@ impl Obj {
         Ok(())
     }
 
-    fn into_cage(mut self, options: &MeshOptions) -> Result<Cage> {
+    fn into_cage(mut self, options: &MeshOptions) -> Result<Named<Cage>> {
         self.check_indices(|corner| self.uv_corners[corner], self.uvs.len(), "vt")?;
         let uvs = self.uv_corners.iter().any(Option::is_some).then(|| {
             // Exporters leave out the UVs of objects that have none. Those get (0, 0), as an island of their own.
@@ -138,8 +151,9 @@ impl Obj {
             self.uvs.push([0.0; 2]);
             (self.uvs, self.uv_corners.iter().map(|uv| uv.unwrap_or(unmapped)).collect())
         });
-        let cage = self.polygons.into_cage(uvs, options)?;
-        self.tags.into_iter().try_fold(cage, |cage, (line, tag)| tag.apply(cage).map_err(at_line(line)))
+        let (cage, materials) = self.polygons.into_cage(uvs, options)?;
+        let apply = |cage, (line, tag): (u64, Tag)| tag.apply(cage).map_err(at_line(line));
+        Ok((self.tags.into_iter().try_fold(cage, apply)?, materials))
     }
 }
 

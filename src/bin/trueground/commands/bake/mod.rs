@@ -10,12 +10,16 @@ use anyhow::{Context, Result};
 pub use args::Args;
 use indicatif::ProgressBar;
 use summary::Tally;
-use trueground::Baker;
-use trueground::io::{Export, ExportOptions, sidecar_path};
+use trueground::io::{Export, ExportOptions, ExportedFile, sidecar_path};
+use trueground::{Backend, Baker, Terrain};
 
 use crate::output::{self, Output};
 use crate::paths::extension;
+use crate::site::{Parts, Site};
 use crate::usage::Usage;
+
+/// Bakes a file, and calls back after each piece.
+type Make<'a> = &'a mut dyn FnMut([u32; 2], &mut dyn FnMut()) -> trueground::Result<ExportedFile>;
 
 impl Args {
     pub fn run(self) -> Result<()> {
@@ -23,17 +27,30 @@ impl Args {
         if self.error_map.as_deref().is_some_and(|path| extension(path) != "png") {
             return Err(Usage("--error-map writes a PNG, so its name must end in .png".into()).into());
         }
-        let (source, bake) = (self.terrain.load_with_source()?, self.bake());
-        let options = options.with_up(source.axes.up()).with_source(
-            &source.bytes,
-            &self.terrain.terrain,
-            &source.options,
-        );
+        let (source, bake) = (self.terrain.open_with_source()?, self.bake());
+        let Site { terrain, axes, parts } = source.site;
+        let options = options.with_up(axes.up()).with_source(&source.bytes, &source.path, &source.options);
         let options = self.out_range.into_iter().fold(options, ExportOptions::with_range);
-        let [width, height] = Baker::new(&source.terrain, &bake)?.size().map(f64::from);
-        let terrain = source.terrain.with_backend(&self.compute.open(width * height)?)?;
-        let export = Export::new(&terrain, &bake, &options)?;
+        let backend_for = |baker: &Baker| self.compute.open(baker.size().map(f64::from).iter().product());
+        let Parts::Streamed(mut stream) = parts else {
+            let backend = backend_for(&Baker::new(&terrain, &bake)?)?;
+            let terrain = terrain.with_backend(&backend)?;
+            let export = Export::new(&terrain, &bake, &options)?;
+            return self.bake_all(&export, &backend, &mut |file, progress| export.file(file, progress));
+        };
+        let reading = output::progress(None).with_message("reading the tiles");
+        let export = stream.export(&terrain, &bake, &options)?;
+        drop(reading);
+        let backend = backend_for(export.baker())?;
+        let mut held = Terrain::new(terrain.ground().clone(), &backend)?;
+        self.bake_all(&export, &backend, &mut |file, progress| {
+            stream.bake(&mut held, &export, file, progress)
+        })?;
+        Site { terrain: held, axes, parts: Parts::Streamed(stream) }.print_account();
+        Ok(())
+    }
 
+    fn bake_all(&self, export: &Export, backend: &Backend, make: Make) -> Result<()> {
         let [columns, rows] = export.files();
         let (first, count) = match self.only {
             Some([i, j]) if i >= columns || j >= rows => {
@@ -66,17 +83,18 @@ impl Args {
                     tally.keep(sidecar);
                     progress.inc(1);
                 }
-                None => self.bake_file(&export, file, &mut tally, &progress)?,
+                None => self.bake_file(export, make, file, &mut tally, &progress)?,
             }
         }
         drop(progress);
-        tally.tell(&self, &export, terrain.backend());
+        tally.tell(self, export, backend);
         tally.print_settings(self.create(None)?)
     }
 
     fn bake_file(
         &self,
         export: &Export,
+        make: Make,
         file: [u32; 2],
         tally: &mut Tally,
         progress: &ProgressBar,
@@ -88,7 +106,7 @@ impl Args {
         let paths = map_path.iter().chain([&path, &sidecar_path]);
         drop(paths.map(|path| self.create(Some(path))).collect::<Result<Vec<_>>>()?);
 
-        let baked = export.file(file, || progress.inc(1))?;
+        let baked = make(file, &mut || progress.inc(1))?;
         let put = |path: &Path, bytes: &[u8]| {
             self.create(Some(path)).and_then(|mut file| Ok(file.write_all(bytes).map(|()| file)?))
         };

@@ -75,7 +75,7 @@ impl Tally {
         }
         if self.is_bound {
             tell(
-                "          the mesh overlaps itself, so these are guaranteed bounds, measured from its top surface",
+                "          the source overlaps itself, so these are guaranteed bounds, measured from its top surface",
             );
         }
         if self.holes > 0 {

@@ -63,7 +63,7 @@ impl Args {
         let paths = self.own.0.iter().map(|own| &own.terrain).chain(&self.more);
         let inputs: Vec<_> = paths.map(PathBuf::as_path).collect();
         let plot = self.plot.as_deref().map(|path| Output::create(Some(path), &inputs)).transpose()?;
-        let load = |own: &TerrainArgs, path| Ok(own.for_file(path).load()?.0);
+        let load = |own: &TerrainArgs, path| Ok(own.for_file(path).open(false)?.whole()?.terrain);
         let own = self.own.0.iter().flat_map(|own| inputs.iter().map(move |&path| load(own, path)));
         let own = own.collect::<Result<Vec<_>>>()?;
 
@@ -154,7 +154,7 @@ struct OwnTerrain(Option<TerrainArgs>);
 impl clap::Args for OwnTerrain {
     fn augment_args(command: Command) -> Command {
         let optional = |terrain: Arg| {
-            terrain.required(false).help("Time this heightmap or mesh instead of the built-in ones")
+            terrain.required(false).help("Time this heightmap, mesh or world instead of the built-in ones")
         };
         TerrainArgs::augment_args(command).mut_arg("terrain", optional)
     }

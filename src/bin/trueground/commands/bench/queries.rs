@@ -21,8 +21,12 @@ const LEAST_TIMED: usize = 1 << 12;
 impl Bench {
     pub(super) fn terrain(&mut self, ground: &Ground, name: Value) -> Result<()> {
         let is_grid = matches!(ground, Ground::Grid(_));
-        let terrains =
-            self.terrains(ground, &format!("the {} {name}", if is_grid { "grid" } else { "mesh" }))?;
+        let kind = match ground {
+            Ground::Grid(_) => "grid",
+            Ground::World(_) => "world",
+            _ => "mesh",
+        };
+        let terrains = self.terrains(ground, &format!("the {kind} {name}"))?;
         let judge = Terrain::new(ground.clone(), &Backend::cpu().with_verify(Verify::Sample))?;
         let (most, bounds) = (self.effort.batches[self.effort.batches.len() - 1], ground.bounds());
         for (pattern, is_coherent) in [("random", false), ("coherent", true)] {

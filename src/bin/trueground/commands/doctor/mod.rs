@@ -13,6 +13,7 @@ use words::{number, phrase};
 use crate::input;
 use crate::options::{self, ComputeArgs, DialectArgs, Loaded, TerrainArgs};
 use crate::output::{Output, progress, tell};
+use crate::site::Site;
 use crate::table::columns::{Columns, known_names};
 use crate::table::coverage::Misses;
 use crate::table::{self, Rows, is_blank};
@@ -53,14 +54,15 @@ impl Args {
             return Err(Usage("--columns takes three: x, y and z".into()).into());
         }
         let mut out = Output::create(self.output.as_deref(), &[&self.terrain.terrain, &self.observed])?;
-        let source = self.terrain.load_with_source()?;
-        let (observed, columns) = self.observations(source.axes).context(input::name(&self.observed))?;
+        let source = self.terrain.open_with_source()?;
+        let source = Loaded { site: source.site.joined()?, ..source };
+        let (observed, columns) = self.observations(source.site.axes).context(input::name(&self.observed))?;
         let progress = progress(None).with_message("trying explanations");
-        let diagnosis = diagnose(&source.terrain, &observed, self.tolerance)?;
+        let diagnosis = diagnose(&source.site.terrain, &observed, self.tolerance)?;
         drop(progress);
 
         if !diagnosis.fits {
-            explain_misses(&observed, columns, &source);
+            explain_misses(&observed, columns, &source.site);
         }
         let lines = verdict(&diagnosis, &source, observed.len());
         match self.json {
@@ -110,14 +112,14 @@ impl Args {
     }
 }
 
-fn explain_misses(observed: &[Observation], columns: Columns, Loaded { terrain, axes, .. }: &Loaded) {
+fn explain_misses(observed: &[Observation], columns: Columns, site: &Site) {
     let mut misses = Misses::default();
     for &Observation { map, height, .. } in observed {
-        if terrain.height(terrain.ground().to_local(map)).get().is_err() {
+        if site.terrain.height(site.to_local(map)).get().is_err() {
             misses.add([[map[0], height, map[1]]; 2]);
         }
     }
-    misses.explain(observed.len() as u64, terrain, *axes, None, &[columns]);
+    misses.explain(observed.len() as u64, site, None, &[columns]);
 }
 
 /// The first line is the whole finding in a sentence.
@@ -147,7 +149,7 @@ fn verdict(diagnosis: &Diagnosis, source: &Loaded, count: usize) -> Vec<String> 
     }
 
     let is_plain =
-        best.theory == Theory::plain(source.terrain.ground()) && (best.scale, best.offset) == (1.0, 0.0);
+        best.theory == Theory::plain(source.site.terrain.ground()) && (best.scale, best.offset) == (1.0, 0.0);
     let agreement = if is_plain { "this terrain as it was given, " } else { "" };
     let mut lines =
         vec![format!("The heights are those of {agreement}{what}, to within {error:.1e} at {points}.")];
@@ -166,7 +168,7 @@ fn verdict(diagnosis: &Diagnosis, source: &Loaded, count: usize) -> Vec<String> 
     }
     for (rival, at) in rivals {
         let [ours, theirs] =
-            [best, rival].map(|one| one.height(&source.terrain, *at).unwrap_or(f64::NAN) as f32);
+            [best, rival].map(|one| one.height(&source.site.terrain, *at).unwrap_or(f64::NAN) as f32);
         lines.push(format!("  {}: it is {ours}, but {theirs} for {}", point(*at), phrase(rival, source)));
     }
     lines

@@ -20,7 +20,7 @@ pub fn engines(surface: Surface) -> Vec<String> {
 /// What follows "the heights are those of".
 pub fn phrase(explanation: &Explanation, source: &Loaded) -> String {
     let Explanation { theory, scale, offset, .. } = *explanation;
-    let second = source.axes.reorder(["x", "y", "z"])[2];
+    let second = source.site.axes.reorder(["x", "y", "z"])[2];
     let mut parts = vec![match theory.surface {
         Surface::Triangles(pattern) => format!("triangles with {pattern} diagonals"),
         Surface::Bilinear => "bilinear interpolation".into(),
@@ -34,7 +34,8 @@ pub fn phrase(explanation: &Explanation, source: &Loaded) -> String {
     if theory.is_centred {
         parts.push("centred on the origin".into());
     } else {
-        let sign = |k: usize| if theory.shift[k] * source.axes.anchor().scale()[k] > 0.0 { '+' } else { '-' };
+        let sign =
+            |k: usize| if theory.shift[k] * source.site.axes.anchor().scale()[k] > 0.0 { '+' } else { '-' };
         let ways: Vec<_> = (0..2)
             .filter(|&k| theory.shift[k] != 0.0)
             .map(|k| format!("{}{}", sign(k), ["x", second][k]))
@@ -64,7 +65,7 @@ pub fn flags(explanation: &Explanation, source: &Loaded) -> Vec<String> {
         ("--flip-z", theory.flip[1] != earlier[1]),
     ];
     flags.extend(turns.into_iter().filter(|&(_, is_wanted)| is_wanted).map(|(flag, _)| flag.to_owned()));
-    if let Ground::Grid(field) = source.terrain.ground()
+    if let Ground::Grid(field) = source.site.terrain.ground()
         && theory.shift != [0.0; 2]
     {
         let [x, z] = theory.origin(field).map(number);

@@ -73,13 +73,16 @@ impl Args {
         let inputs = [self.path.as_path(), &self.terrain.terrain];
         let writer = Writer::create(self.output.as_deref(), &inputs)?;
         let plot_file = self.plot.as_deref().map(|file| Output::create(Some(file), &inputs)).transpose()?;
-        let (terrain, axes) = self.terrain.load()?;
-        let terrain = terrain.with_backend(&self.compute.open(1.0)?)?;
-        let path =
-            Path::read(&self.path, self.dialect.dialect(), self.columns.as_deref(), terrain.ground(), axes)?;
+        let mut site = self.terrain.open(false)?.with_backend(&self.compute.open(1.0)?)?;
+        let mut path = Path::read(&self.path, self.dialect.dialect(), self.columns.as_deref(), site.axes)?;
+        path.lay_on(&mut site)?;
+        let axes = site.axes;
 
-        let (mut rider, mut counts, started) =
-            (Rider::new(body, &terrain, path.first_yaw()), [0; STATUSES.len()], Instant::now());
+        let (mut rider, mut counts, started) = (
+            Rider::new(body, self.model.reach(), &mut site, path.first_yaw()),
+            [0; STATUSES.len()],
+            Instant::now(),
+        );
         let (mut profile, mut misses) = (plot_file.as_ref().map(|_| Profile::default()), Misses::default());
         let progress = output::progress(Some(path.waypoints.len() as u64));
         if writer.is_terminal() {
@@ -108,8 +111,10 @@ impl Args {
         Output::finish_together(picture.transpose()?.into_iter().chain(sink.map(Sink::close).transpose()?))?;
         print_counts(counts, rider.least_clearance);
         // One body at a time says nothing about the rate of a batch.
-        output::print_account(terrain.backend(), &rider.report, 1, "queries", started.elapsed());
-        misses.explain(counts.iter().sum(), &terrain, axes, Some(path.time), &[path.columns]);
+        let report = rider.report;
+        output::print_account(site.terrain.backend(), &report, 1, "queries", started.elapsed());
+        site.print_account();
+        misses.explain(counts.iter().sum(), &site, Some(path.time), &[path.columns]);
         Ok(())
     }
 

@@ -5,9 +5,12 @@ use clap::ValueEnum;
 use trueground::follow::{Aircraft, Boat, Bodies, Camera, Car, Chase, ChaseCameras, Walker};
 
 use super::plot::Guides;
-use super::rider::{Body, Chased, Raised};
+use super::rider::{Body, Chased, Raised, Reach};
 use crate::options::finite;
 use crate::usage::Usage;
+
+/// An aircraft's, in seconds.
+const LOOK_AHEAD: f32 = 60.0;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Kind {
@@ -112,6 +115,20 @@ impl ModelArgs {
         }
     }
 
+    /// Twice all its sizes together, and more than any has by default.
+    pub fn reach(&self) -> Reach {
+        let Self { eye_height, radius, boom, height, wheelbase, track, length, .. } = *self;
+        let (is_chase, is_aircraft) = (self.model == Kind::Chase, self.model == Kind::Aircraft);
+        let boom_by_clearance = self.clearance.filter(|_| is_chase).map(|clearance| 4.0 * clearance);
+        let clearance = self.clearance.filter(|_| !is_aircraft);
+        let sizes =
+            [clearance, eye_height, radius, boom.or(boom_by_clearance), height, wheelbase, track, length];
+        Reach {
+            around: 2.0 * sizes.into_iter().flatten().map(f64::from).fold(8.0, |sum, size| sum + size),
+            seconds_ahead: if is_aircraft { self.look_ahead.unwrap_or(LOOK_AHEAD).into() } else { 0.0 },
+        }
+    }
+
     pub fn body(&self) -> Result<Box<dyn Body>, Usage> {
         self.warn_of_unused_flags();
         if self.clearance.is_some_and(|clearance| clearance < 0.0) {
@@ -157,7 +174,7 @@ impl ModelArgs {
                 Aircraft::new(clearance)
                     .given(self.climb, Aircraft::with_climb)
                     .given(self.descent, Aircraft::with_descent)
-                    .given(self.look_ahead, Aircraft::with_look_ahead),
+                    .with_look_ahead(self.look_ahead.unwrap_or(LOOK_AHEAD)),
             )?),
         })
     }

@@ -2,12 +2,13 @@
 
 use anyhow::{Context, Result, bail};
 use indicatif::HumanCount;
+use trueground::Axes;
 use trueground::internal::Number;
 use trueground::io::{Dialect, Table};
-use trueground::{Axes, Ground};
 
 use crate::input;
 use crate::output::tell;
+use crate::site::Site;
 use crate::table::columns::{Columns, chosen_columns, known_names, listed};
 use crate::table::{self, Cells, Rows, is_blank};
 
@@ -17,7 +18,8 @@ const OTHER_TIME_UNITS: [&str; 7] = ["ms", "us", "ns", "min", "minutes", "h", "h
 #[derive(Clone, Copy)]
 pub struct Waypoint {
     pub time: f64,
-    /// In the terrain's frame.
+    map: [f64; 2],
+    /// In the terrain's frame, once the path is laid on it.
     pub point: [f32; 2],
     pub up: Option<f32>,
 }
@@ -42,7 +44,6 @@ impl Path {
         file: &std::path::Path,
         dialect: Dialect,
         chosen: Option<&[String]>,
-        ground: &Ground,
         axes: Axes,
     ) -> Result<Self> {
         let name = input::name(file);
@@ -62,7 +63,7 @@ impl Path {
             };
             let mut latest = f64::NEG_INFINITY;
             while table.next_row()? {
-                let time = path.push(&table, ground)?.time;
+                let time = path.push(&table)?.time;
                 if !time.is_finite() {
                     continue;
                 } else if time < latest {
@@ -74,6 +75,17 @@ impl Path {
             Ok(path)
         };
         read().context(name.clone())
+    }
+
+    /// A wide world is anchored near its middle.
+    pub fn lay_on(&mut self, site: &mut Site) -> Result<()> {
+        let along =
+            |k: usize| self.waypoints.iter().map(move |waypoint| waypoint.map[k]).filter(|at| at.is_finite());
+        site.settle_near(
+            [0, 1].map(|k| along(k).fold(f64::MAX, f64::min).midpoint(along(k).fold(f64::MIN, f64::max))),
+        )?;
+        self.waypoints.iter_mut().for_each(|waypoint| waypoint.point = site.to_local(waypoint.map));
+        Ok(())
     }
 
     pub fn place(&self, row: usize) -> String {
@@ -92,9 +104,9 @@ impl Path {
         points.find(|&point| point != first).map_or(0.0, |[x, z]| libm::atan2f(x - first[0], z - first[1]))
     }
 
-    fn push(&mut self, table: &Table, ground: &Ground) -> Result<Waypoint> {
+    fn push(&mut self, table: &Table) -> Result<Waypoint> {
         let (Columns { horizontal, up }, time) = (self.columns, table.number(self.time)?);
-        let point = ground.to_local([table.number(horizontal[0])?, table.number(horizontal[1])?]);
+        let map = [table.number(horizontal[0])?, table.number(horizontal[1])?];
         let up = up.filter(|&column| !is_blank(table, column));
         let height = up.map(|column| table.number(column)).transpose()?;
         for column in 0..table.width() {
@@ -103,7 +115,12 @@ impl Path {
                 false => self.cells.push_untouched(table, column)?,
             }
         }
-        let waypoint = Waypoint { time, point, up: height.map(|up| up as f32).filter(|up| up.is_finite()) };
+        let waypoint = Waypoint {
+            time,
+            map,
+            point: [0.0; 2],
+            up: height.map(|up| up as f32).filter(|up| up.is_finite()),
+        };
         self.waypoints.push(waypoint);
         Ok(waypoint)
     }

@@ -6,6 +6,7 @@ use trueground::{MAX_MAGNITUDE, Miss, Report, Result, Terrain};
 
 use super::path::Waypoint;
 use super::plot::Profile;
+use crate::site::Site;
 
 /// A leg as long as the terrain is wide takes this many steps. So the plot shows what lies between far waypoints, and
 /// a body that was turned aside heads back to the path.
@@ -26,9 +27,17 @@ pub trait Body {
     }
 }
 
+/// How far from its way a body may ask about the ground.
+#[derive(Clone, Copy)]
+pub struct Reach {
+    pub around: f64,
+    pub seconds_ahead: f64,
+}
+
 pub struct Rider<'a> {
     body: Box<dyn Body>,
-    terrain: &'a Terrain,
+    reach: Reach,
+    site: &'a mut Site,
     width: f64,
     first_yaw: f32,
     last: Option<Waypoint>,
@@ -37,11 +46,12 @@ pub struct Rider<'a> {
 }
 
 impl<'a> Rider<'a> {
-    pub fn new(body: Box<dyn Body>, terrain: &'a Terrain, first_yaw: f32) -> Self {
-        let [low, high] = terrain.ground().bounds().map(|corner| Vec3::from(corner).xz().as_dvec2());
+    pub fn new(body: Box<dyn Body>, reach: Reach, site: &'a mut Site, first_yaw: f32) -> Self {
+        let [low, high] = site.outline().map(|corner| Vec3::from(corner).xz().as_dvec2());
         Self {
             body,
-            terrain,
+            reach,
+            site,
             width: low.distance(high),
             first_yaw,
             last: None,
@@ -52,7 +62,7 @@ impl<'a> Rider<'a> {
 
     /// The pose at the waypoint's time, with the first thing that went wrong on the way there. A waypoint that is not
     /// finite is passed over.
-    pub fn reach(&mut self, waypoint: Waypoint, mut profile: Option<&mut Profile>) -> Result<Pose> {
+    pub fn reach(&mut self, waypoint: Waypoint, mut profile: Option<&mut Profile>) -> anyhow::Result<Pose> {
         if !waypoint.is_finite() {
             let mut pose = self.last.map_or(Pose::above([f32::NAN; 2], 0.0), |_| self.body.pose());
             pose.status = Status::Miss(Miss::NonFinite);
@@ -60,8 +70,9 @@ impl<'a> Rider<'a> {
         }
         let Some(last) = self.last.replace(waypoint) else {
             let [x, z] = waypoint.point;
+            self.site.prepare(&[waypoint.point; 2], self.reach.around)?;
             let report = self.body.start(
-                self.terrain,
+                &self.site.terrain,
                 Pose::new([x, waypoint.up.unwrap_or(MAX_MAGNITUDE), z], self.first_yaw),
             )?;
             return Ok(self.note(report, profile));
@@ -78,7 +89,8 @@ impl<'a> Rider<'a> {
             let way = due.as_dvec2() - here;
             let is_behind = way.length() > farthest + f64::from(2.0 * f32::EPSILON * due.abs().max_element());
             let point = if is_behind { (here + way.clamp_length_max(farthest)).as_vec2() } else { due };
-            let report = self.body.advance(self.terrain, Move::to(point), seconds as f32)?;
+            self.prepare(here, point.as_dvec2(), seconds)?;
+            let report = self.body.advance(&self.site.terrain, Move::to(point), seconds as f32)?;
             let status = self.note(report, profile.as_deref_mut()).status;
             // Where the ground was missing on the way matters only if it still is.
             setback =
@@ -88,6 +100,14 @@ impl<'a> Rider<'a> {
         let is_short = pose.status == Status::Ok && self.here() != to;
         pose.status = setback.unwrap_or(if is_short { Status::Blocked } else { pose.status });
         Ok(pose)
+    }
+
+    /// Reads the tiles of a step, in which a body may also be turned aside.
+    fn prepare(&mut self, from: DVec2, to: DVec2, seconds: f64) -> anyhow::Result<()> {
+        let steps_ahead = if seconds as f32 > 0.0 { self.reach.seconds_ahead / seconds } else { 0.0 };
+        let ahead = to + ((to - from) * steps_ahead).clamp_length_max(MAX_MAGNITUDE.into());
+        let aside = from.distance(to).min(CATCH_UP * self.width / STEPS_ACROSS);
+        self.site.prepare(&[from, to, ahead].map(|point| point.as_vec2().into()), self.reach.around + aside)
     }
 
     fn here(&self) -> DVec2 {

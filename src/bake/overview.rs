@@ -1,0 +1,84 @@
+//! What a bake must know of the whole source, even if that is in memory only a part at a time.
+
+use glam::Vec3;
+
+use crate::ground::{Anchor, Diagonals, Heightfield, World};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Overview {
+    pub anchor: Anchor,
+    /// The lowest and the highest corner. The heights are inside out if there is no ground.
+    pub corners: [Vec3; 2],
+    pub triangles: f64,
+    /// The spacing and the diagonals of a grid, or of a world's finest lattice.
+    pub cells: Option<([f64; 2], Option<Diagonals>)>,
+    pub grid: Option<WholeGrid>,
+}
+
+/// A source that is one grid.
+#[derive(Clone, Debug)]
+pub(crate) struct WholeGrid {
+    /// It has no samples.
+    pub lines: Heightfield,
+    /// Whether it has every sample, and whether it is known to have every triangle.
+    pub is_solid: bool,
+    pub is_whole: bool,
+}
+
+impl Overview {
+    pub fn empty(anchor: Anchor) -> Self {
+        Self { anchor, corners: [Vec3::MAX, Vec3::MIN], triangles: 0.0, cells: None, grid: None }
+    }
+
+    pub fn of_grid(field: &Heightfield) -> Self {
+        let ([x, z], [low, high]) = (field.axes, field.height_range().unwrap_or([f32::MAX, f32::MIN]));
+        let grid = WholeGrid {
+            lines: Heightfield::paged(field.axes, field.spacing(), field.anchor()),
+            is_solid: field.is_solid(),
+            is_whole: !field.is_mixed_and_holed().1,
+        };
+        Self {
+            anchor: field.anchor(),
+            corners: [Vec3::new(x.origin, low, z.origin), Vec3::new(x.end, high, z.end)],
+            triangles: 2.0 * field.size().map(f64::from).iter().product::<f64>(),
+            cells: Some((field.spacing(), field.diagonals())),
+            grid: Some(grid),
+        }
+    }
+
+    pub fn of_world(world: &World) -> Self {
+        if let Some(field) = world.sole_lattice() {
+            return Self::of_grid(field);
+        }
+        let mut whole = Self::empty(world.anchor());
+        world.lattices().for_each(|field| whole.take_in(&Self::of_grid(field)));
+        world
+            .boxes_of_meshes()
+            .for_each(|corners| whole.take_in(&Self { corners, ..Self::empty(world.anchor()) }));
+        Self { triangles: world.triangle_count() as f64, ..whole }
+    }
+
+    /// Grows by another part in the same frame.
+    pub fn take_in(&mut self, part: &Self) {
+        self.corners = [self.corners[0].min(part.corners[0]), self.corners[1].max(part.corners[1])];
+        self.triangles += part.triangles;
+        let area = |([x, z], _): &([f64; 2], _)| x * z;
+        self.cells = self.cells.into_iter().chain(part.cells).min_by(|a, b| area(a).total_cmp(&area(b)));
+    }
+
+    /// The lowest and the highest ground.
+    pub fn range(&self) -> [f32; 2] {
+        Some(self.corners.map(|corner| corner.y)).filter(|[low, high]| low <= high).unwrap_or_default()
+    }
+
+    /// The lowest and the highest x, and the same of z.
+    pub fn extent(&self) -> [[f32; 2]; 2] {
+        [0, 2].map(|k| {
+            Some(self.corners.map(|corner| corner[k])).filter(|[low, high]| low <= high).unwrap_or_default()
+        })
+    }
+
+    pub fn diagonals(&self) -> Option<Diagonals> {
+        self.cells?.1
+    }
+}
