@@ -1,6 +1,8 @@
 // The Embree side of the benchmarks. It takes one command a line on standard input, and answers each with a line.
 //
 //   build VERTICES TRIANGLES   seconds, and bytes of hierarchy and mesh together
+//   shape VERTICES TRIANGLES   the same, and it is kept to be placed
+//   place INSTANCES            the same for a scene of those. Each is its shape's number and a 3 x 4 matrix, by rows
 //   first RAYS | any RAYS      seconds, and how many rays hit
 //
 // The files hold raw 32-bit words. A ray is its origin, its direction and its greatest t.
@@ -46,6 +48,12 @@ void fill(RTCGeometry geometry, RTCBufferType type, RTCFormat format, const std:
   std::memcpy(rtcSetNewGeometryBuffer(geometry, type, 0, format, 12, all.size() / 3), all.data(), 4 * all.size());
 }
 
+void attach(RTCScene scene, RTCGeometry geometry) {
+  rtcCommitGeometry(geometry);
+  rtcAttachGeometry(scene, geometry);
+  rtcReleaseGeometry(geometry);
+}
+
 void trace(RTCScene scene, const std::vector<float>& rays, bool any) {
 #if RTC_VERSION_MAJOR < 4
   RTCIntersectContext context;
@@ -70,20 +78,33 @@ int main(int count, char** arguments) {
   RTCDevice device = rtcNewDevice("threads=1");
   rtcSetDeviceMemoryMonitorFunction(device, [](void*, ssize_t change, bool) { return bytes += change, true; }, nullptr);
   RTCScene scene = nullptr;
+  std::vector<RTCScene> shapes;
   for (std::string command, path; std::cin >> command >> path;) {
-    if (command != "build") {
+    if (command == "first" || command == "any") {
       trace(scene, words(path), command == "any");
       continue;
     }
     if (scene) rtcReleaseScene(scene);
-    RTCGeometry geometry = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE);
-    fill(geometry, RTC_BUFFER_TYPE_VERTEX, RTC_FORMAT_FLOAT3, path);
-    std::cin >> path;
-    fill(geometry, RTC_BUFFER_TYPE_INDEX, RTC_FORMAT_UINT3, path);
-    rtcCommitGeometry(geometry);
     scene = rtcNewScene(device);
-    rtcAttachGeometry(scene, geometry);
-    rtcReleaseGeometry(geometry);
+    if (command == "place") {
+      std::vector<float> instances = words(path);
+      for (const float* instance = instances.data(); instance < instances.data() + instances.size(); instance += 13) {
+        RTCGeometry geometry = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_INSTANCE);
+        rtcSetGeometryInstancedScene(geometry, shapes.at(instance[0]));
+        rtcSetGeometryTransform(geometry, 0, RTC_FORMAT_FLOAT3X4_ROW_MAJOR, instance + 1);
+        attach(scene, geometry);
+      }
+    } else {
+      RTCGeometry geometry = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE);
+      fill(geometry, RTC_BUFFER_TYPE_VERTEX, RTC_FORMAT_FLOAT3, path);
+      std::cin >> path;
+      fill(geometry, RTC_BUFFER_TYPE_INDEX, RTC_FORMAT_UINT3, path);
+      attach(scene, geometry);
+    }
+    if (command == "shape") {
+      rtcRetainScene(scene);
+      shapes.push_back(scene);
+    }
     double started = now();
     rtcCommitScene(scene);
     std::cout << now() - started << ' ' << bytes << std::endl;

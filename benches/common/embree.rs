@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
 
-use glam::Vec3;
+use glam::{Mat4, Vec3};
 use trueground::TriMesh;
 
 use super::build_peer;
@@ -32,6 +32,18 @@ impl Embree {
 
     pub fn build(&mut self, mesh: &TriMesh) -> [f64; 2] {
         self.ask("build", &[bytemuck::cast_slice(mesh.vertices()), bytemuck::cast_slice(mesh.triangles())])
+    }
+
+    /// Shapes are numbered from 0.
+    pub fn add_shape(&mut self, mesh: &TriMesh) {
+        self.ask("shape", &[bytemuck::cast_slice(mesh.vertices()), bytemuck::cast_slice(mesh.triangles())]);
+    }
+
+    pub fn place(&mut self, instances: impl Iterator<Item = (usize, Mat4)>) -> [f64; 2] {
+        let words = |(shape, matrix): (usize, Mat4)| {
+            [shape as f32].into_iter().chain(matrix.transpose().to_cols_array().into_iter().take(12))
+        };
+        self.ask("place", &[bytemuck::cast_slice(&Vec::from_iter(instances.flat_map(words)))])
     }
 
     pub fn trace(&mut self, paths: &[[Vec3; 2]], any: bool) -> [f64; 2] {

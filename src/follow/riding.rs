@@ -150,6 +150,11 @@ impl Riding {
                 if !moved.now.is_parallel_to(&moved.before) {
                     ride.yaw += super::easing::turn(pose.yaw, libm::atan2(ahead.x, ahead.z) as f32);
                 }
+                // A part that sinks through another floor leaves it there.
+                let others = WorldTree { among: Among::AllBut(&[piece]), ..*tree };
+                let passed =
+                    others.bracket(foot.with_y(start.y - lift.y + f64::from(slack)).as_vec3().into());
+                let floor = passed.floor_height().map_or(floor, |other| floor.max(other.into()));
                 (ride.position, carrier) = (foot.with_y(floor) + lift, Some(piece));
                 break;
             }

@@ -36,7 +36,8 @@ pub async fn first_difference(
 ) -> Result<Option<String>> {
     // A program that serves several kinds of grid meets both cases of each trait.
     for &is_second in &[false, true][..if kind == Kind::Grid { 2 } else { 1 }] {
-        let (field, with_spheres) = (awkward::field(program.traits, is_second), search != Search::Rays);
+        let field = if search == Search::Collide { awkward::field_for_particles } else { awkward::field };
+        let (field, with_spheres) = (field(program.traits, is_second), search != Search::Rays);
         let count = if search == Search::Collide { CASES / 4 } else { CASES / 2 };
         let (last, segments) = awkward::queries(field, kind, with_spheres, count);
         let now = if is_moving { awkward::moved(&last) } else { last.twin() };

@@ -32,13 +32,14 @@ pub(crate) fn queries(
 fn world(field: Heightfield) -> Result<World> {
     let (mut world, mut random) = (World::new(Anchor::default())?, Random(6));
     let contents = Arc::make_mut(&mut world.contents);
-    let (width, shape) = (field.spacing()[0] * f64::from(SIDE), |form| {
-        Arc::new(Dressed { form: Arc::new(form), materials: None })
-    });
-    let plate = Heightfield::new([(); 25].map(|()| 0.2 * random.unit()), [5, 5])?.to_mesh()?;
-    let [tile, plate] = [Form::of_grid(field), Form::of_mesh(plate, None)].map(shape);
-    for x in [-width, 0.0] {
-        contents.add(&tile, &Transform::at([x, 0.0, 0.0]), "", 1)?;
+    let shape = |form| Arc::new(Dressed { form: Arc::new(form), materials: None });
+    let mut gentle = |size: [u32; 2]| {
+        Heightfield::new(Vec::from_iter((0..size[0] * size[1]).map(|_| 0.2 * random.unit())), size)
+    };
+    let (spacing, plate) = (field.spacing(), shape(Form::of_mesh(gentle([5, 5])?.to_mesh()?, None)));
+    let strip = gentle([2, 8])?.with_spacing(spacing)?.with_origin(field.origin())?;
+    for (tile, x) in [(strip, -2.0 * spacing[0]), (field, 0.0)] {
+        contents.add(&shape(Form::of_grid(tile)), &Transform::at([x, 0.0, 0.0]), "", 1)?;
     }
     for number in 0..10 {
         contents.add(&plate, &plate_at(number, 0.0), "", 1)?;
@@ -91,9 +92,18 @@ pub(crate) fn moved(scene: &Scene) -> Scene {
 
 /// A rough field with holes and heights of every size. What the traits leave open differs with `is_second`.
 pub(crate) fn field(traits: Traits, is_second: bool) -> Heightfield {
+    field_with(traits, is_second, 0)
+}
+
+/// Every leg of a particle comes near all of the highest cells. With more of them lavapipe would run out of turns.
+pub(crate) fn field_for_particles(traits: Traits, is_second: bool) -> Heightfield {
+    field_with(traits, is_second, SIDE - 3)
+}
+
+fn field_with(traits: Traits, is_second: bool, first_high_column: u32) -> Heightfield {
     let Traits { is_narrow, has_flags, scales_exactly, is_mixed } = traits;
     let made = || -> Result<_> {
-        let mut field = rough(is_narrow.unwrap_or(is_second))?;
+        let mut field = rough(is_narrow.unwrap_or(is_second), first_high_column)?;
         field = match scales_exactly.unwrap_or(is_second) {
             true => field.with_spacing([0.25, 2.0])?,
             false => field.with_spacing([0.3, 1.7])?.with_origin([0.0, -11.1])?,
@@ -109,14 +119,15 @@ pub(crate) fn field(traits: Traits, is_second: bool) -> Heightfield {
     made().expect("the field is fixed, and valid")
 }
 
-fn rough(is_narrow: bool) -> Result<Heightfield> {
+fn rough(is_narrow: bool, first_high_column: u32) -> Result<Heightfield> {
     let mut random = Random(2);
     let shares = (0..SIDE * SIDE).map(|index| (index, (index % 61 != 0).then(|| random.unit())));
     if is_narrow {
         let values = shares.map(|(_, share)| share.map_or(0, |share| 1 + (65_000.0 * share) as u16));
         return Heightfield::from_u16(&Vec::from_iter(values), [SIDE; 2], 0.0019, -61.3, Some(0));
     }
-    let relief = |index: u32| [100.0, 1.0, 1e-17, 1e9][(index / SIDE / 4 % 4) as usize];
+    let highest = |index: u32| if index % SIDE < first_high_column { 10.0 } else { 1e9 };
+    let relief = |index: u32| [100.0, 1.0, 1e-17, highest(index)][(index / SIDE / 4 % 4) as usize];
     let heights = shares.map(|(index, share)| share.map_or(f32::NAN, |share| (share - 0.5) * relief(index)));
     Heightfield::new(Vec::from_iter(heights), [SIDE; 2])
 }

@@ -33,17 +33,29 @@ pub enum BandType {
     Double,
 }
 
+impl BandType {
+    /// GDAL scales values for such a band in f32, which decides those that fall halfway between two integers.
+    fn is_narrow(self) -> bool {
+        matches!(self, Self::Single | Self::Integer([_, ..=65535.0]))
+    }
+}
+
+fn single(value: f64) -> f64 {
+    (value as f32).into()
+}
+
 impl Recoding {
     pub fn height(&self, mut value: f64) -> f32 {
         for step in &self.steps {
             value = match (step.transparent.is_some_and(|mark| is_marked(value, mark)), step.backdrop) {
                 (true, None) => return f32::NAN,
                 (true, Some(backdrop)) => backdrop,
+                (false, _) if step.band.is_narrow() => single(single(value) * step.ratio + step.offset),
                 (false, _) => value * step.ratio + step.offset,
             };
             value = match step.band {
                 BandType::Integer([least, most]) => value.round().clamp(least, most),
-                BandType::Single => (value as f32).into(),
+                BandType::Single => single(value),
                 BandType::Double => value,
             };
         }

@@ -88,6 +88,9 @@ impl Stream {
         let (anchor, placed) =
             (self.axes().anchor(), &self.listing.placed[self.listing.parts[part as usize].placed]);
         let mut world = World::new(anchor)?;
+        if !placed.can_place(shape) {
+            return Ok(world);
+        }
         let added =
             Arc::make_mut(&mut world.contents).add(&shape.dressed, &placed.place.transform(anchor), "", 1);
         added.map(|_| world).map_err(|error| error.at(self.name(part)))

@@ -12,7 +12,7 @@ use super::mosaic::Mosaic;
 use super::tree::{self, Content, Placed};
 use super::window::Window;
 use crate::base::{Error, MAX_MAGNITUDE, Result};
-use crate::ground::Anchor;
+use crate::ground::{Anchor, Heightfield};
 use crate::io::HeightmapOptions;
 use crate::world::Shape;
 
@@ -176,6 +176,12 @@ impl Placed {
             window.first[k] = window.first[k].min(window.end[k] - 2);
         }
         window
+    }
+
+    /// A grid that is turned becomes a mesh, which needs a triangle.
+    pub fn can_place(&self, shape: &Shape) -> bool {
+        let has_triangles = |field: &Heightfield| field.triangles().next().is_some();
+        self.place.is_unturned() || shape.dressed.form.field.as_ref().is_none_or(has_triangles)
     }
 
     /// The area and the heights of a shape's box.

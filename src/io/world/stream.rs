@@ -35,7 +35,8 @@ pub struct Stream {
 }
 
 struct Resident {
-    id: PartId,
+    /// `None` for a turned tile that is all holes.
+    id: Option<PartId>,
     shape: Shape,
     asked: u64,
     pattern: Diagonals,
@@ -331,8 +332,9 @@ impl Stream {
         let made = Part::new(&shape)
             .with_transform(placed.place.transform(self.axes().anchor()))
             .with_name(self.name(part));
-        let id = terrain.add_part(placed.layers.into_iter().fold(made, Part::with_layers))?;
-        self.numbers.insert(id, part);
+        let made = placed.layers.into_iter().fold(made, Part::with_layers);
+        let id = placed.can_place(&shape).then(|| terrain.add_part(made)).transpose()?;
+        self.numbers.extend(id.map(|id| (id, part)));
         self.residents.insert(part, Resident { id, shape, asked, pattern, margins });
         self.by_age.extend(bytes.map(|_| (asked, part)));
         self.bytes += self.bytes(part);
@@ -341,9 +343,11 @@ impl Stream {
     }
 
     fn remove(&mut self, terrain: &mut Terrain, part: u32) -> Result<Resident> {
-        terrain.remove_part(self.residents[&part].id)?;
+        if let Some(id) = self.residents[&part].id {
+            terrain.remove_part(id)?;
+            self.numbers.remove(&id);
+        }
         let resident = self.residents.remove(&part).expect("it has just been looked up");
-        self.numbers.remove(&resident.id);
         self.by_age.remove(&(resident.asked, part));
         self.bytes -= self.bytes(part);
         Ok(resident)

@@ -46,7 +46,7 @@ fn tiles_of_every_format_and_engine_are_their_whole_bake() {
     let folder = Folder::with_land();
     for (number, (source, flags, extension)) in [
         ("land.asc", "--tile 32 --for unity --out-size 65x65", "raw"),
-        ("land.asc", "--tile 15 --for isaaclab", "npy"),
+        ("land.asc", "--tile 15 --for isaac-lab", "npy"),
         ("land.asc", "--tile 15 --for mujoco", "bin"),
         ("land.csv", "--tile 15 --for mujoco", "png"),
         ("land.csv", "--tile 15 --for physx --out-diagonal checker-even", "r16"),
@@ -64,6 +64,80 @@ fn tiles_of_every_format_and_engine_are_their_whole_bake() {
             .map(|name| folder.out(&format!("mesh {name}")));
         assert!(tiles == whole, "{flags}");
     }
+}
+
+#[test]
+fn a_mosaic_bakes_to_the_bytes_of_its_whole_grid_whatever_the_budget() {
+    let folder = Folder::with_land();
+    folder.out("bake land.asc --tile 5 --out-diagonal checker-odd -o holed/map.r16");
+    folder.out("bake land.asc --out-diagonal checker-odd -o holed.r16");
+    folder.out("bake land.asc --for unreal --out-size 64x64 -o solid.png");
+    folder.out("bake solid.png --tile 9 -o solid/map.png");
+    for (tiles, whole) in [("holed", "holed.r16"), ("solid", "solid.png")] {
+        for (flags, extension) in [
+            ("", "r16"),
+            ("", "tif"),
+            ("--out-size 9x7 --fit above", "r32"),
+            ("--out-spacing 0.7 --fit below", "png"),
+            ("--for unity --fit above --bounds 500020,4000010,500130,4000050", "raw"),
+        ] {
+            let bake = |source: &str| {
+                folder.out(&format!("bake {source} {flags} -o out.{extension}"));
+                let sidecar: serde_json::Value =
+                    serde_json::from_slice(&folder.get(&format!("out.{extension}.json"))).unwrap();
+                (
+                    folder.get(&format!("out.{extension}")),
+                    ["max_above", "max_below", "origin", "diagonal"].map(|key| sidecar[key].clone()),
+                )
+            };
+            let expected = bake(whole);
+            assert!(
+                bake(tiles) == expected && bake(&format!("{tiles} --memory 1")) == expected,
+                "{tiles} {flags}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_world_bakes_as_the_mesh_of_its_triangles_whatever_the_budget_and_resumes_until_a_part_moves() {
+    let folder = Folder::with_land();
+    folder.out("bake land.csv --tile 5 -o tiles/map.r32");
+    folder.put("roof.obj", "v 0 5 0\nv 0 5 9\nv 9 12 0\nf 1 2 3\n");
+    let world = |x: f32| {
+        let roof =
+            format!(r#"{{"file": "roof.obj", "translation": [{x}, 0, 12], "rotation": [0, 0.3, 0, 1]}}"#);
+        folder.put("a.world.json", format!(r#"{{"format": 1, "parts": [{{"file": "tiles"}}, {roof}]}}"#));
+    };
+    world(11.0);
+    folder.out("mesh a.world.json -o a.obj");
+    let bake = |source: &str, flags: &str| {
+        folder.out(&format!("bake {source} {flags} -o out.r32"));
+        let sidecar: serde_json::Value = serde_json::from_slice(&folder.get("out.r32.json")).unwrap();
+        (
+            folder.get("out.r32"),
+            sidecar["max_above"].as_f64().unwrap(),
+            sidecar["max_below"].as_f64().unwrap(),
+        )
+    };
+    for flags in ["--out-size 42x29", "--out-size 11x8 --fit above"] {
+        let (found, expected) = (bake("a.world.json", flags), bake("a.obj", flags));
+        assert!(found == bake("a.world.json --memory 1", flags), "{flags}");
+        assert!(
+            (found.1 - expected.1).abs() < 1e-5 && (found.2 - expected.2).abs() < 1e-5 && found.1 > 1.0,
+            "{flags}"
+        );
+    }
+    assert!(bake("a.world.json", "") == bake("a.world.json", "--out-size 42x29"));
+
+    let recipe = || {
+        folder.out("bake a.world.json --tile 32 -o again/map.r32");
+        folder.get("again/map_x1_y0.r32.json")
+    };
+    let before = recipe();
+    assert_eq!(recipe(), before);
+    world(11.5);
+    assert_ne!(recipe(), before);
 }
 
 #[test]
@@ -93,7 +167,7 @@ fn only_the_tiles_that_are_needed_are_read_and_a_bad_one_is_named() {
         1,
         "map_x1_y0.r32: this tile is missing",
     );
-    folder.fails("info tiles", 1, "map_x1_y0.r32: this tile is missing");
+    folder.fails("info tiles", 1, "map_x2_y1.r32: it is damaged");
     assert_eq!(folder.ask("tiles", west), expected);
     assert!(!folder.path("out.csv").exists());
 

@@ -75,7 +75,7 @@ fn each_part_is_turned_upright_from_its_own_axes() {
 fn world_in_degrees_is_placed_in_degrees_and_its_meshes_keep_their_metres() {
     let folder = Folder::new();
     folder.put("N00E020.hgt", [0, 1].repeat(4)).put("N00E021.hgt", [0, 1].repeat(4)).put("ramp.obj", RAMP);
-    let ramp = json!({"file": "ramp.obj", "translation": [21.5, 0.5, 10], "scale": [1000, 1, 1000]});
+    let ramp = json!({"file": "ramp.obj", "translation": [21.5, 0.5, 10], "scale": [1000, 1000, 1]});
     folder.world("a", json!([{"file": "N00E020.hgt"}, {"file": "N00E021.hgt"}, ramp]));
     assert_eq!(folder.ask("a.world.json", "21.5,0.5 21.51,0.5 20.2,0.3"), ["11,ok", "1,ok", "1,ok"]);
     folder.world("a", json!([{"file": "N00E020.hgt", "rotation": [0, 0, 1, 1]}])).fails(

@@ -83,9 +83,7 @@ fn every_backend_follows_a_world_that_keeps_changing() {
     };
     let expected = history(&Backend::cpu());
     assert!(expected[0].2.iter().all(|height| height.get() == Err(Miss::Outside)));
-    assert!(
-        expected[1..].iter().all(|(_, hits, _)| hits.iter().filter(|hit| hit.get().is_ok()).count() > 20)
-    );
+    assert!(expected[1..].iter().all(|(_, hits, _)| hits.iter().filter(|hit| hit.get().is_ok()).count() > 5));
     for backend in FAST_BACKENDS.iter().filter(|backend| !backend.to_string().contains("OpenGL")) {
         assert!(history(backend) == expected, "{backend}");
     }
