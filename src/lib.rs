@@ -16,7 +16,7 @@
 //! ```
 //!
 //! Start at [`Heightfield`] or [`TriMesh`] for the ground, [`Terrain`] for the queries and [`Backend`] for where they
-//! run. To make ground by Catmull–Clark subdivision, see [`Cage`] and [`Refiner`]. To ask about your memory as it is, see
+//! run. For tiles, placed meshes and platforms as one ground, see [`world`]. To make ground by Catmull–Clark subdivision, see [`Cage`] and [`Refiner`]. To ask about your memory as it is, see
 //! [`view`]; from a shader of your own, [`wgsl`]; to move cameras, crowds and vehicles, [`follow`]; and to make a collision grid from any ground, [`Bake`].
 //!
 //! # Features
@@ -27,7 +27,7 @@
 //! | `wgpu_31` | passes on your own device and buffers |
 //! | `glam_0_34` | poses that convert to glam's vectors, quaternions and matrices |
 //! | `threads` | large CPU batches on rayon's pool |
-//! | `io` | readers and writers for heightmaps and meshes, and a reader for tables |
+//! | `io` | readers and writers for heightmaps and meshes, and readers for tables and worlds |
 //! | `cli` | the `trueground` command |
 //!
 //! All are on by default. With none, this is a CPU library on three dependencies.
@@ -129,4 +129,6 @@ mod manual {
     struct Particles;
     #[doc = include_str!("../docs/guides/subdivision.md")]
     struct Subdivision;
+    #[doc = include_str!("../docs/guides/worlds.md")]
+    struct Worlds;
 }

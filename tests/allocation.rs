@@ -7,6 +7,7 @@ use trueground::follow::{
     Aircraft, Boat, Bodies, Camera, Car, Chase, ChaseCameras, Model, Move, Pose, Walker,
 };
 use trueground::view::VectorsMut;
+use trueground::world::{Part, Shape, Transform, World};
 use trueground::{
     Backend, Cage, Clamp, Collision, Edit, Ground, Height, Heightfield, Hit, Normals, Particle, Probe,
     Refiner, Segment, Terrain, TriMesh, Up,
@@ -30,6 +31,7 @@ fn allocations_when_warm(mut work: impl FnMut()) -> usize {
 fn warm_cpu_calls_and_steps_do_not_allocate() {
     steps();
     calls();
+    frames_of_a_world();
 }
 
 fn calls() {
@@ -89,6 +91,42 @@ fn calls() {
         };
         assert_eq!(allocations_when_warm(frame), 0, "{backend}");
     }
+}
+
+fn frames_of_a_world() {
+    let mut terrain =
+        Terrain::new(World::new(Default::default()).unwrap(), &Backend::cpu().single_threaded()).unwrap();
+    let [land, house] = [
+        Ground::from(Heightfield::new(vec![0.0; 10_000], [100; 2]).unwrap()),
+        trueground::internal::town(1).into(),
+    ]
+    .map(|ground| Part::new(&Shape::new(ground).unwrap()));
+    terrain.add_part(land).unwrap();
+    let ids = [(); 30].map(|()| terrain.add_part(house.clone()).unwrap());
+    let mut positions = Vec::from_iter((0..600).map(|k| [k as f32 / 7.0, 2.0, (k % 90) as f32]));
+    let segments = Vec::from_iter(positions.iter().map(|&start| Segment::new(start, [50.0, 0.0, 50.0])));
+    let (mut hits, mut particles) = (vec![Hit::default(); 600], vec![Particle::default(); 600]);
+    let mut crowd = Bodies::new(Walker::default()).unwrap();
+    crowd.add(&terrain, &[Pose::above([20.0, 20.0], 0.0); 9]).unwrap();
+    let mut cameras =
+        ChaseCameras::new(Chase::default().with_aim_smoothing(0.2).with_look_ahead(0.8)).unwrap();
+    let mut time = 0.0;
+    let mut frame = || {
+        time += 0.01;
+        terrain.begin_frame(0.01).unwrap();
+        terrain
+            .move_parts(&std::array::from_fn::<_, 30, _>(|k| {
+                (ids[k], Transform::at([3.0 * k as f64 + time, 0.1, 20.0]))
+            }))
+            .unwrap();
+        terrain.on_layers(1).clamp(&mut positions, Clamp::snap(0.0)).unwrap();
+        terrain.cast(&segments, &mut hits).unwrap();
+        terrain.collide(&mut particles, Collision::slide()).unwrap();
+        crowd.step(&terrain, &[Move::heading(0.0, 1.0); 9], 0.01).unwrap();
+        cameras.step(&terrain, crowd.poses(), 0.01).unwrap();
+    };
+    frame();
+    assert_eq!(allocations_when_warm(frame), 0);
 }
 
 /// Of a first step, and of the 40 after it. In those, ever more bodies meet slopes and the map's edge.

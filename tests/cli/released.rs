@@ -70,7 +70,7 @@ fn every_command_has_the_flags_that_are_listed_for_it() {
 #[test]
 fn wgsl_library_has_every_released_declaration() {
     use trueground::wgsl::Library;
-    for library in [Library::grid(), Library::mesh(), Library::any().with_soft_float()] {
+    for library in [Library::grid(), Library::mesh(), Library::world(), Library::any().with_soft_float()] {
         let source = Vec::from_iter(library.source().split_whitespace()).join(" ");
         for declaration in include_str!("../released/wgsl.txt").lines() {
             assert!(source.contains(declaration), "{declaration}");

@@ -111,6 +111,12 @@ impl Rig {
         Self { pose, aim, pivot, subject_yaw, last_move, is_cut, springs, plan, sight, gaze, dodge, search }
     }
 
+    /// With the local frame.
+    pub fn shift(&mut self, by: Vec3) {
+        (self.pose.position, self.aim, self.pivot) =
+            ((self.pose.place() + by).into(), self.aim + by, self.pivot + by);
+    }
+
     fn ease(&mut self, chase: &Chase, subject: &Pose, seconds: f32) {
         if !subject.is_finite() {
             (self.pose.status, self.is_cut) = (Status::Miss(Miss::NonFinite), false);

@@ -13,7 +13,7 @@ use super::limits::{ACUTE, NOT_NEGATIVE, POSITIVE, check, check_time};
 use super::pose::{Pose, heading, raised};
 use super::survey::{Buffers, SQUEEZES, Survey};
 use crate::base::Subnormals;
-use crate::{Report, Result, Terrain};
+use crate::{Anchor, Report, Result, Terrain};
 
 /// The settings of [`ChaseCameras`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -99,8 +99,11 @@ impl Default for Chase {
 
 /// A camera behind each of some subjects, which always has it in view.
 ///
-/// When the ground is in the way, the boom lifts at once, or shortens if lifting does not help. Then it eases back.
-/// Where there is no room for its near radius at all, it keeps the view alone and is [`Status::Blocked`].
+/// When the ground is in the way, the boom lifts at once, or shortens if lifting does not help. Then it eases back. With
+/// [aim smoothing](Chase::with_aim_smoothing) and a [look-ahead](Chase::with_look_ahead) it moves on springs instead,
+/// and gives way before it must.
+///
+/// Where there is no room for its near radius at all, it keeps the view alone and is [`Blocked`](super::Status::Blocked).
 ///
 /// At a miss it stays behind its subject, with no clearance. If the subject is not finite, it stays where it was.
 ///
@@ -127,6 +130,8 @@ pub struct ChaseCameras {
     rigid: Vec<rigid::Rig>,
     damped: Vec<damped::Rig>,
     poses: Vec<Pose>,
+    /// That of a world, at the last step.
+    anchor: Option<Anchor>,
     buffers: Buffers,
 }
 
@@ -149,8 +154,8 @@ impl ChaseCameras {
                 ("look-ahead", chase.look_ahead, NOT_NEGATIVE),
             ],
         )?;
-        let (rigid, damped, poses, buffers) = Default::default();
-        Ok(Self { chase, rigid, damped, poses, buffers })
+        let (rigid, damped, poses, anchor, buffers) = Default::default();
+        Ok(Self { chase, rigid, damped, poses, anchor, buffers })
     }
 
     /// A pose for each subject of the last step. Its position is the eye.
@@ -166,7 +171,15 @@ impl ChaseCameras {
     pub fn step(&mut self, terrain: &Terrain, subjects: &[Pose], seconds: f32) -> Result<Report> {
         let _mode = Subnormals::kept();
         check_time(seconds)?;
-        let Self { chase, rigid, damped, poses, buffers } = self;
+        let Self { chase, rigid, damped, poses, anchor, buffers } = self;
+        let now = terrain.world().map(|world| world.anchor());
+        if let Some((old, now)) = std::mem::replace(anchor, now).zip(now).filter(|(old, now)| old != now) {
+            let [x, z] = now.to_local(old.position());
+            rigid
+                .iter_mut()
+                .for_each(|rig| rig.pose.position = (rig.pose.place() + Vec3::new(x, 0.0, z)).into());
+            damped.iter_mut().for_each(|rig| rig.shift(Vec3::new(x, 0.0, z)));
+        }
         let mut survey = Survey::new(terrain, buffers);
         if chase.look_ahead == 0.0 && chase.aim_smoothing == 0.0 {
             rigid::step(chase, &mut survey, rigid, subjects, seconds)?;

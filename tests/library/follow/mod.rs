@@ -2,6 +2,8 @@
 
 mod baselines;
 mod cameras;
+#[cfg(feature = "io")]
+mod chases;
 mod inputs;
 mod judge;
 mod marathon;

@@ -39,6 +39,9 @@ pub struct ModelArgs {
     /// Camera, chase: seconds to make up 63% of a change [default: 0; 0.4]
     #[arg(long, value_name = "SECONDS", value_parser = finite::<f32>)]
     smoothing: Option<f32>,
+    /// Chase: seconds by which it trails its subject, on a spring that takes up bumps; try 0.2 [default: 0]
+    #[arg(long, value_name = "SECONDS", value_parser = finite::<f32>)]
+    aim_smoothing: Option<f32>,
     /// Camera: from the eye to a corner of the near plane. Walker: kept from walls [default: a sixteenth of the eye
     /// height; a sixth of the height]
     #[arg(long, value_name = "R", value_parser = finite::<f32>)]
@@ -82,7 +85,7 @@ pub struct ModelArgs {
     /// Aircraft: the most that it descends in a second [default: 10]
     #[arg(long, value_name = "RATE", value_parser = finite::<f32>)]
     descent: Option<f32>,
-    /// Aircraft: how far ahead it looks [default: 60]
+    /// Aircraft, chase: how far ahead it looks; for a chase, try 0.8 [default: 60; 0]
     #[arg(long, value_name = "SECONDS", value_parser = finite::<f32>)]
     look_ahead: Option<f32>,
 }
@@ -125,7 +128,7 @@ impl ModelArgs {
             [clearance, eye_height, radius, boom.or(boom_by_clearance), height, wheelbase, track, length];
         Reach {
             around: 2.0 * sizes.into_iter().flatten().map(f64::from).fold(8.0, |sum, size| sum + size),
-            seconds_ahead: if is_aircraft { self.look_ahead.unwrap_or(LOOK_AHEAD).into() } else { 0.0 },
+            seconds_ahead: self.look_ahead.or(is_aircraft.then_some(LOOK_AHEAD)).unwrap_or(0.0).into(),
         }
     }
 
@@ -149,7 +152,10 @@ impl ModelArgs {
                 let boom = self.boom.unwrap_or((4.0 * clearance).max(6.0));
                 let aim_height = self.eye_height.unwrap_or(boom / 4.0);
                 let chase = Chase::new(boom).with_near_radius(clearance).with_aim_height(aim_height);
-                let cameras = ChaseCameras::new(chase.given(self.smoothing, Chase::with_smoothing))?;
+                let chase = chase
+                    .given(self.smoothing, Chase::with_smoothing)
+                    .given(self.aim_smoothing, Chase::with_aim_smoothing);
+                let cameras = ChaseCameras::new(chase.given(self.look_ahead, Chase::with_look_ahead))?;
                 Box::new(Chased::new(cameras, aim_height)?)
             }
             Kind::Walker => {
@@ -181,9 +187,10 @@ impl ModelArgs {
 
     /// Not an error, so that one line of flags can run every model.
     fn warn_of_unused_flags(&self) {
-        let flags: [(_, _, &[Kind]); 17] = [
+        let flags: [(_, _, &[Kind]); 18] = [
             ("--eye-height", self.eye_height, &[Kind::Camera, Kind::Chase]),
             ("--smoothing", self.smoothing, &[Kind::Camera, Kind::Chase]),
+            ("--aim-smoothing", self.aim_smoothing, &[Kind::Chase]),
             ("--radius", self.radius, &[Kind::Camera, Kind::Walker]),
             ("--boom", self.boom, &[Kind::Chase]),
             ("--height", self.height, &[Kind::Walker]),
@@ -198,7 +205,7 @@ impl ModelArgs {
             ("--length", self.length, &[Kind::Boat]),
             ("--climb", self.climb, &[Kind::Aircraft]),
             ("--descent", self.descent, &[Kind::Aircraft]),
-            ("--look-ahead", self.look_ahead, &[Kind::Aircraft]),
+            ("--look-ahead", self.look_ahead, &[Kind::Aircraft, Kind::Chase]),
         ];
         for (flag, value, kinds) in flags {
             if value.is_some() && !kinds.contains(&self.model) {

@@ -5,6 +5,7 @@
 mod picture;
 
 use glam::Vec2;
+use picture::{GRASS, Picture, ROCK};
 use trueground::follow::{Bodies, Chase, ChaseCameras, Move, Pose, Status, Walker};
 use trueground::{Backend, Heightfield, Terrain};
 
@@ -19,7 +20,8 @@ fn main() -> anyhow::Result<()> {
     let start = |k: f32| Pose::above(camp + Vec2::from_angle(2.39996 * k) * 2.4 * k.sqrt(), 0.0);
     let mut crowd = Bodies::new(Walker::default().with_slope_limit(40f32.to_radians()))?;
     crowd.add(&terrain, &(0..WALKERS).map(|k| start(k as f32)).collect::<Vec<_>>())?;
-    let mut cameras = ChaseCameras::new(Chase::new(12.0).with_aim_height(1.6).with_elevation(0.3, 1.0))?;
+    let chase = Chase::new(12.0).with_aim_height(1.6).with_elevation(0.3, 1.0);
+    let mut cameras = ChaseCameras::new(chase.with_aim_smoothing(0.2).with_look_ahead(0.8))?;
 
     let mut moves = vec![Move::default(); WALKERS];
     for _ in 0..600 {
@@ -32,10 +34,13 @@ fn main() -> anyhow::Result<()> {
 
     let blocked = crowd.poses().iter().filter(|pose| pose.status == Status::Blocked).count();
     println!("{blocked} of {WALKERS} walkers are held up by a slope that is too steep");
-    picture::draw(
-        &terrain,
-        cameras.poses()[0],
-        crowd.poses(),
-        &std::env::args().nth(1).unwrap_or("crowd.png".into()),
-    )
+    let is_steep = |normal: [f32; 3]| normal[1] < 40f32.to_radians().cos();
+    let mut picture =
+        Picture::of(
+            &terrain,
+            cameras.poses()[0],
+            |impact| if is_steep(impact.normal) { ROCK } else { GRASS },
+        )?;
+    picture.crowd(crowd.poses());
+    picture.save(&std::env::args().nth(1).unwrap_or("crowd.png".into()))
 }
