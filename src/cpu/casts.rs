@@ -5,6 +5,7 @@ use super::aloft::sift;
 use super::grid_casts::across_grid;
 use super::mesh_casts::across_mesh;
 use super::slices::Sightings;
+use super::world_casts::{across_world, land_of};
 use crate::base::Subnormals;
 use crate::cpu::{AnyTree, Scene};
 use crate::kernel::cast::cast;
@@ -54,6 +55,14 @@ impl Cpu {
             }
             AnyTree::Mesh(tree) if self.uses_blocks(segments) => {
                 across_mesh(tree, segments, &mut answers, &mut one_by_one)
+            }
+            AnyTree::World(tree)
+                if self.uses_blocks(segments) && segments.iter().any(|segment| segment.radius == 0.0) =>
+            {
+                match land_of(tree, segments.len()) {
+                    Some(land) => across_world(tree, &land, segments, &mut answers, &mut one_by_one),
+                    None => (0..segments.len()).for_each(|index| one_by_one(index, &mut answers)),
+                }
             }
             _ => (0..segments.len()).for_each(|index| one_by_one(index, &mut answers)),
         }

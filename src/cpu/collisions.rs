@@ -1,9 +1,8 @@
 //! Feeds batches of particles through the collision kernels.
 
 use super::Cpu;
-use super::grid_particles::over_grid;
+use super::grid_particles::{over_grid, over_lattice};
 use super::slices::Swarm;
-use super::world_particles::Glide;
 use crate::cpu::{AnyTree, Poses};
 use crate::kernel::carry::Moving;
 use crate::kernel::collide::collide;
@@ -34,10 +33,8 @@ impl Cpu {
                 });
             }
             AnyTree::World(tree) if self.isa != Isa::SCALAR && tree.sole_lattice().is_some() => {
-                let (swarm, handed_back) = (&mut swarm, &mut finish);
-                tree.sole_lattice()
-                    .into_iter()
-                    .for_each(|lattice| self.isa.run(Glide { tree, lattice, swarm, rule, handed_back }));
+                let lattice = tree.sole_lattice().expect("it has just been found");
+                over_lattice(tree, lattice, &mut swarm, rule, &mut |index, swarm| finish(index, swarm, true));
             }
             _ => (0..swarm.particles.len()).for_each(|index| finish(index, &mut swarm, true)),
         }

@@ -4,7 +4,7 @@ use super::Cpu;
 use super::grid_contacts::Contacts;
 use super::mesh_drops::onto_mesh;
 use super::slices::{Landings, Positions};
-use super::world_drops::onto_world;
+use super::world_drops::Lander;
 use crate::base::Subnormals;
 use crate::cpu::{AnyTree, Scene};
 use crate::ground::Heightfield;
@@ -32,10 +32,9 @@ impl Cpu {
         let details = answers.has_details();
         let tree = scene.tree(self.isa);
         if let (AnyTree::World(tree), Landings::Heights(heights)) = (&tree, &mut answers)
-            && let Some(lattice) =
-                tree.sole_lattice().filter(|_| probe.radius == 0.0 && self.isa != Isa::SCALAR)
+            && let Some(lander) = Lander::new(tree, probe)
         {
-            return onto_world(tree, lattice, positions, probe, heights);
+            return lander.heights(positions, heights);
         }
         match (&tree, positions, &mut answers) {
             (AnyTree::Grid(tree), Positions::Flat(points), Landings::Heights(heights)) => {

@@ -7,14 +7,15 @@ use super::grid_sweeps::Sweeps;
 use super::lines::{BLOCK, Each, Launch, Lines};
 use super::march::{self, Flock, Paths, Watcher};
 use super::slices::Sightings;
+use crate::index::Skyline;
 use crate::kernel::arithmetic::flush;
 use crate::kernel::cast::{clearance, comes_from_above, point_error, within_box};
 use crate::kernel::casting::meeting;
-use crate::kernel::grid::{self, Grid};
+use crate::kernel::grid::{self, Grid, Storage};
 use crate::kernel::grid_tree::{GridTree, emitted, half_of, triangle_index};
-use crate::kernel::lanes::{Ints, Kernel, Lanes, MAX_WIDTH, Mask};
+use crate::kernel::lanes::{Ints, Isa, Kernel, Lanes, MAX_WIDTH, Mask};
 use crate::kernel::ray::Line;
-use crate::kernel::search::{NOWHERE, Tree, lanes_of};
+use crate::kernel::search::{NOWHERE, lanes_of};
 use crate::kernel::vector::{Vector, area_normal, each_axis, rise};
 use crate::query::{Hit, Impact, NoHit, Segment};
 
@@ -26,14 +27,31 @@ const HANDED_BACK: f32 = -1.0;
 const STARTS_INSIDE: f32 = -2.0;
 const TO_SWEEP: f32 = -3.0;
 
+/// A grid or a world's lattice, as paths march over it.
+pub(super) struct Land<'a, S> {
+    pub grid: Grid<'a, S>,
+    pub skyline: &'a Skyline,
+    /// The lowest and the highest sample, or beyond those.
+    pub heights: [f32; 2],
+    pub isa: Isa,
+}
+
+/// What a march has found for one cast.
+pub(super) enum Marched {
+    /// Its answer has been set. Up to this s it meets nothing.
+    Until(f32),
+    Sweep,
+    HandedBack,
+}
+
 /// A block of casts and the best triangle of each.
-struct Block {
+pub(super) struct Block {
     lines: Lines,
     /// Up to this s, the march has missed no triangle.
     horizons: Each,
     keys: Each,
-    triangles: Each<u32>,
     cells: [Each; 2],
+    halves: Each,
     candidates: Candidates,
 }
 
@@ -51,27 +69,14 @@ pub(super) fn across_grid(
     answers: &mut Sightings,
     handed_back: &mut dyn FnMut(usize, &mut Sightings),
 ) {
-    let mut block = Block::EMPTY;
+    let (mut block, pyramid) = (Block::EMPTY, tree.pyramid());
+    let land = Land { grid: tree.grid, skyline: &pyramid.skyline, heights: pyramid.heights, isa: tree.isa };
     for (first, segments) in (0..).step_by(BLOCK).zip(segments.chunks(BLOCK)) {
-        tree.isa.run(Search { tree, segments, block: &mut block });
-        if let Sightings::Hits(hits) = answers {
-            tree.isa.run(Describe {
-                grid: tree.grid,
-                block: &block,
-                hits: &mut hits[first..][..segments.len()],
-            });
-        }
-        for (index, (&key, &horizon)) in
-            (first..).zip(block.keys.iter().zip(&block.horizons)).take(segments.len())
-        {
-            match (key, &mut *answers) {
-                (TO_SWEEP, _) => {}
-                (STARTS_INSIDE, answers) => answers.set(index, NoHit::StartsInside.into()),
-                (key, answers) if key == HANDED_BACK || horizon < key => handed_back(index, answers),
-                (key, Sightings::AreClear(are_clear)) => are_clear[index] = (key == NOWHERE).into(),
-                (_, Sightings::Hits(_)) => {}
+        block.march(&land, (first, segments), answers, |index, marched, answers| {
+            if let Marched::HandedBack = marched {
+                handed_back(index, answers);
             }
-        }
+        });
         let mut owners = (0..segments.len()).filter(|&owner| block.keys[owner] == TO_SWEEP).peekable();
         if owners.peek().is_some() {
             let answer = &mut |owner, hit| match hit {
@@ -83,21 +88,21 @@ pub(super) fn across_grid(
     }
 }
 
-struct Search<'a> {
-    tree: &'a GridTree<'a>,
+struct Search<'a, S> {
+    land: &'a Land<'a, S>,
     segments: &'a [Segment],
     block: &'a mut Block,
 }
 
-impl Kernel for Search<'_> {
+impl<S: Storage> Kernel for Search<'_, S> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self { tree, segments, block } = self;
-        let mut flock = Flock::<L>::new(tree.grid, &tree.pyramid().skyline);
+        let Self { land, segments, block } = self;
+        let mut flock = Flock::<L, S>::new(land.grid, land.skyline);
         let mut launched = 0;
         while launched < segments.len() || !flock.is_empty() {
             while launched < segments.len() && flock.has_room() {
-                flock.add(block.launch::<L>(tree, segments, launched));
+                flock.add(block.launch::<L>(land, segments, launched));
                 launched += L::WIDTH;
             }
             flock.advance(block);
@@ -105,7 +110,7 @@ impl Kernel for Search<'_> {
             if is_last || waiting + march::ROOM > CANDIDATES {
                 block.candidates.count = if is_last { 0 } else { waiting % L::WIDTH };
                 for at in (block.candidates.count..waiting).step_by(L::WIDTH) {
-                    block.test::<L>(tree.grid, at, waiting - at);
+                    block.test::<L>(land.grid, at, waiting - at);
                 }
             }
         }
@@ -113,7 +118,7 @@ impl Kernel for Search<'_> {
 }
 
 impl Block {
-    const EMPTY: Self = Self {
+    pub const EMPTY: Self = Self {
         lines: Lines {
             starts: [[0.0; _]; _],
             headings: [[0.0; _]; _],
@@ -123,24 +128,62 @@ impl Block {
         },
         horizons: [0.0; _],
         keys: [0.0; _],
-        triangles: [0; _],
+        halves: [0.0; _],
         cells: [[0.0; _]; _],
         candidates: Candidates { owners: [0; _], cells: [[0.0; 2]; _], count: 0 },
     };
 
+    /// Answers what it can of a block of casts, from number `first` on, and then calls `each` with every number.
+    #[inline(always)]
+    pub fn march(
+        &mut self,
+        land: &Land<impl Storage>,
+        (first, segments): (usize, &[Segment]),
+        answers: &mut Sightings,
+        mut each: impl FnMut(usize, Marched, &mut Sightings),
+    ) {
+        land.isa.run(Search { land, segments, block: self });
+        if let Sightings::Hits(hits) = answers {
+            land.isa.run(Describe {
+                grid: land.grid,
+                block: self,
+                hits: &mut hits[first..][..segments.len()],
+            });
+        }
+        for (index, (&key, &horizon)) in
+            (first..).zip(self.keys.iter().zip(&self.horizons)).take(segments.len())
+        {
+            let marched = match key {
+                TO_SWEEP => Marched::Sweep,
+                STARTS_INSIDE => {
+                    answers.set(index, NoHit::StartsInside.into());
+                    Marched::Until(0.0)
+                }
+                key if key == HANDED_BACK || horizon < key => Marched::HandedBack,
+                key => {
+                    if let Sightings::AreClear(are_clear) = answers {
+                        are_clear[index] = (key == NOWHERE).into();
+                    }
+                    Marched::Until(key)
+                }
+            };
+            each(index, marched, answers);
+        }
+    }
+
     /// Sets up a vector of casts from `at` on.
     #[inline(always)]
-    fn launch<L: Lanes>(&mut self, tree: &GridTree, segments: &[Segment], at: usize) -> Paths<L> {
+    fn launch<L: Lanes>(&mut self, land: &Land<impl Storage>, segments: &[Segment], at: usize) -> Paths<L> {
         let Launch { from, aim, radius, line, bound, end_clearance, is_valid, is_ray, is_sphere, is_slanted } =
             Launch::<L>::load(&segments[at..]);
         let [here, there] = [(from, is_valid, L::splat(0.0)), (aim, is_valid & !is_ray, end_clearance)];
         let ([is_buried, starts_near], [_, ends_near]) =
-            (beside_ground(tree, here), beside_ground(tree, there));
+            (beside_ground(land, here), beside_ground(land, there));
         let is_ordinary = is_valid & !(is_buried | starts_near | ends_near);
 
         let owner = L::from_bits(L::Int::splat(at as u32) + L::lane_numbers());
         let wanted = is_ordinary & is_slanted & !is_sphere;
-        let (paths, marches) = Paths::new(tree.grid, tree.pyramid(), &line, bound, owner, wanted);
+        let (paths, marches) = Paths::new(land.grid, land.heights, &line, bound, owner, wanted);
         let key = L::select(is_buried, L::splat(STARTS_INSIDE), L::splat(HANDED_BACK));
         let key = L::select(is_ordinary & is_sphere, L::splat(TO_SWEEP), key);
         L::select(marches, L::splat(NOWHERE), key).store(&mut self.keys[at..]);
@@ -156,7 +199,7 @@ impl Block {
 
     /// Tests both triangles of up to a vector of candidates.
     #[inline(always)]
-    fn test<L: Lanes>(&mut self, grid: Grid, at: usize, count: usize) {
+    fn test<L: Lanes>(&mut self, grid: Grid<impl Storage>, at: usize, count: usize) {
         let (owners, zero) = (&self.candidates.owners[at..][..L::WIDTH], L::splat(0.0));
         let owner = L::load(bytemuck::must_cast_slice(owners)).to_bits();
         let (line, _, bound) = self.lines.gather::<L>(owner);
@@ -166,20 +209,20 @@ impl Block {
             *cell = cell.min(L::splat((axis.cells - 1) as f32));
         }
         let both = half_of(grid, cell, L::Mask::splat(true));
-        let (mut keys, mut triangles) = (L::splat(NOWHERE), zero);
+        let (mut keys, mut halves) = (L::splat(NOWHERE), zero);
         for is_first in [true, false] {
             let facet = grid::facet_of(grid, both.place, both.cell, L::Mask::splat(is_first));
             let s = meeting(&line, emitted(grid, facet));
             let is_better = s.lt(keys) & s.le(bound) & !facet.is_hole;
             keys = L::select(is_better, s, keys);
-            triangles = L::select(is_better, L::from_bits(triangle_index(grid, facet)), triangles);
+            halves = L::select(is_better, L::splat(f32::from(!is_first)), halves);
         }
         for lane in lanes_of::<L>(keys.le(bound)).take_while(|&lane| lane < count) {
+            // A tie goes to the earlier triangle.
             let (owner, found) =
-                (owners[lane] as usize % BLOCK, (keys.lane(lane), triangles.to_bits().lane(lane)));
-            if found < (self.keys[owner], self.triangles[owner]) {
-                (self.keys[owner], self.triangles[owner]) = found;
-                (self.cells[0][owner], self.cells[1][owner]) = (cell[0].lane(lane), cell[1].lane(lane));
+                (owners[lane] as usize % BLOCK, [keys, cell[1], cell[0], halves].map(|all| all.lane(lane)));
+            if found < [self.keys[owner], self.cells[1][owner], self.cells[0][owner], self.halves[owner]] {
+                [self.keys[owner], self.cells[1][owner], self.cells[0][owner], self.halves[owner]] = found;
             }
         }
     }
@@ -202,28 +245,27 @@ impl Watcher for Block {
 /// Whether each position that is `wanted` lies under the ground, and whether it might need a nudge.
 #[inline(always)]
 fn beside_ground<L: Lanes>(
-    tree: &GridTree,
+    &Land { grid, heights: [low, high], .. }: &Land<impl Storage>,
     (Vector([x, y, z]), wanted, extra): (Vector<L>, L::Mask, L),
 ) -> [L::Mask; 2] {
-    let inside = wanted & grid::is_inside(tree.grid, [x, z]);
+    let inside = wanted & grid::is_inside(grid, [x, z]);
     if !inside.any() {
         return [inside; 2];
     }
-    let facet = grid::facet_at(tree.grid, [x, z], inside);
+    let facet = grid::facet_at(grid, [x, z], inside);
     let (height, is_ground) = (grid::height(facet), inside & !facet.is_hole);
-    let is_far =
-        (clearance(height, L::splat(tree.greatest_rise())) + extra).lt(flush(flush(height) - flush(y)).abs());
+    let is_far = (clearance(height, L::splat(high - low)) + extra).lt(flush(flush(height) - flush(y)).abs());
     [is_ground & y.lt(height), is_ground & !is_far]
 }
 
 /// Gives each cast its impact on its best triangle, or says that it is clear.
-struct Describe<'a> {
-    grid: Grid<'a>,
+struct Describe<'a, S> {
+    grid: Grid<'a, S>,
     block: &'a Block,
     hits: &'a mut [Hit],
 }
 
-impl Kernel for Describe<'_> {
+impl<S: Storage> Kernel for Describe<'_, S> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let (Self { grid, block, hits }, zero) = (self, L::splat(0.0));
@@ -240,9 +282,9 @@ impl Kernel for Describe<'_> {
             );
             let line =
                 Line { start, heading, lift: zero, scale: L::load(&block.lines.scales[at..]), length: zero };
-            let triangle = L::load(bytemuck::must_cast_slice(&block.triangles[at..])).to_bits();
             let cell = [L::load(&block.cells[0][at..]), L::load(&block.cells[1][at..])];
-            let corners = emitted(grid, half_of(grid, cell, !L::has(triangle, 1)));
+            let facet = half_of(grid, cell, L::load(&block.halves[at..]).eq(zero));
+            let (corners, triangle) = (emitted(grid, facet), triangle_index(grid, facet));
 
             let (s, normal) = (flush(key).zeroed(!is_hit), area_normal(corners));
             let mut point = within_box(start + heading * s, corners);
@@ -261,7 +303,12 @@ impl Kernel for Describe<'_> {
 
 /// The y of a point of impact that rounding may have left just under the ground.
 #[inline(always)]
-fn onto_roof<L: Lanes>(grid: Grid, point @ Vector([x, y, z]): Vector<L>, s: L, wanted: L::Mask) -> L {
+fn onto_roof<L: Lanes>(
+    grid: Grid<impl Storage>,
+    point @ Vector([x, y, z]): Vector<L>,
+    s: L,
+    wanted: L::Mask,
+) -> L {
     let inside = wanted & grid::is_inside(grid, [x, z]);
     let facet = grid::facet_at(grid, [x, z], inside);
     let height = grid::height(facet);

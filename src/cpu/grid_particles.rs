@@ -1,22 +1,25 @@
-//! Particles over a grid, with one in each lane.
+//! Particles over a grid or a world's one lattice, with one in each lane.
 //!
 //! Most touch nothing, and a cheap cull passes over those. The rest are packed into full vectors to
 //! [`glide`], and what that leaves is handed back.
 
 use super::slices::Swarm;
+use super::world_particles::is_alone;
 use crate::cpu::{AnyTree, LastPose};
-use crate::index::Skyline;
+use crate::ground::world::Lattice;
+use crate::index::{Occupancy, Skyline};
 use crate::kernel::arithmetic::half_to_the;
 use crate::kernel::bearing::zone;
 use crate::kernel::collide::is_near_water;
 use crate::kernel::glide::{Glider, OVERHANG, glide};
-use crate::kernel::grid::{self, Grid, Place};
+use crate::kernel::grid::{self, Dense, Grid, InPages, Place, Storage};
 use crate::kernel::grid_tree::GridTree;
 use crate::kernel::headroom::has_headroom;
-use crate::kernel::lanes::{Ints, Kernel, Lanes, MAX_WIDTH, Mask, prefetch};
+use crate::kernel::lanes::{Ints, Isa, Kernel, Lanes, MAX_WIDTH, Mask, prefetch};
 use crate::kernel::search::{Tree, lanes_of};
 use crate::kernel::step::Outcome;
 use crate::kernel::vector::Vector;
+use crate::kernel::world_tree::WorldTree;
 use crate::query::{Collision, NO_WATER, Particle, Touch};
 
 /// So few that their cells are still in the cache when they glide.
@@ -35,16 +38,38 @@ pub(super) fn over_grid(
 ) {
     let last_tree = last.map(|last| last.scene.tree(tree.isa));
     let last_grid = if let Some(AnyTree::Grid(last)) = &last_tree { Some(last.grid) } else { None };
-    let sky = Sky::new(tree, last, rule);
+    over(tree.isa, &Sky::of_grid(tree, last, rule), last_grid, swarm, handed_back);
+}
+
+/// The same. Those that are near a mesh are left too.
+pub(super) fn over_lattice(
+    tree: &WorldTree,
+    lattice: &Lattice,
+    swarm: &mut Swarm,
+    rule: Collision,
+    handed_back: &mut dyn FnMut(usize, &mut Swarm),
+) {
+    let occupancy = tree.index.has_meshes().then_some(&tree.index.occupancy);
+    let sky = Sky { occupancy, ..Sky::<InPages>::new(Grid::paged(&lattice.field), tree.bounds(), rule) };
+    over(tree.isa, &sky, None, swarm, handed_back);
+}
+
+fn over(
+    isa: Isa,
+    sky: &Sky<impl Storage>,
+    last: Option<Grid>,
+    swarm: &mut Swarm,
+    handed_back: &mut dyn FnMut(usize, &mut Swarm),
+) {
     let (mut near, mut left) = (List::EMPTY, List::EMPTY);
     for first in (0..swarm.particles.len()).step_by(BLOCK) {
         let end = swarm.particles.len().min(first + BLOCK);
         swarm.touches.iter_mut().for_each(|touches| touches[first..end].fill(Touch::default()));
         let (particles, radii) =
             (&mut swarm.particles[first..end], swarm.radii.map(|radii| &radii[first..end]));
-        tree.isa.run(Cull { sky: &sky, particles, radii, first, near: &mut near });
+        isa.run(Cull { sky, particles, radii, first, near: &mut near });
         let is_last = end == swarm.particles.len();
-        tree.isa.run(Glide { sky: &sky, last: last_grid, swarm, is_last, near: &mut near, left: &mut left });
+        isa.run(Glide { sky, last, swarm, is_last, near: &mut near, left: &mut left });
         left.indices[..left.count].iter().for_each(|&index| handed_back(index, swarm));
         left.count = 0;
     }
@@ -66,9 +91,11 @@ impl List {
 }
 
 /// What says that a particle is too high to touch anything.
-struct Sky<'a> {
-    grid: Grid<'a>,
-    skyline: &'a Skyline,
+struct Sky<'a, S> {
+    grid: Grid<'a, S>,
+    skyline: Option<&'a Skyline>,
+    /// Where a world's meshes may be.
+    occupancy: Option<&'a Occupancy>,
     rule: Collision,
     top: f32,
     /// Beyond its radius and a share of its step, nothing is met from farther than this.
@@ -90,24 +117,41 @@ struct Paths<L: Lanes> {
     is_plain: L::Mask,
 }
 
-impl<'a> Sky<'a> {
-    fn new(tree: &GridTree<'a>, last: Option<LastPose>, rule: Collision) -> Self {
+impl<'a> Sky<'a, Dense> {
+    fn of_grid(tree: &GridTree<'a>, last: Option<LastPose>, rule: Collision) -> Self {
         let (field, mut bounds) = (tree.grid.field, tree.bounds());
         if let Some(AnyTree::Grid(last)) = last.map(|last| last.scene.tree(tree.isa)) {
             bounds = [bounds[0].min(last.bounds()[0]), bounds[1].max(last.bounds()[1])];
         }
+        let moved = last.map(|last| [0, 1].map(|k| last.cells[k].map(|line| field.axes[k].line(line))));
+        Self { skyline: Some(&tree.pyramid().skyline), moved, ..Self::new(tree.grid, bounds, rule) }
+    }
+}
+
+impl<'a, S: Storage> Sky<'a, S> {
+    fn new(grid: Grid<'a, S>, bounds: [Vector<f32>; 2], rule: Collision) -> Self {
         // No triangle is wider than a cell.
-        let [x, z] = field.axes.map(|axis| axis.spacing);
+        let [x, z] = grid.field.axes.map(|axis| axis.spacing);
         let cell = Vector([x, bounds[1].0[1] - bounds[0].0[1], z]);
         let corner = bounds[0].abs().max(bounds[1].abs());
         Self {
-            grid: tree.grid,
-            skyline: &tree.pyramid().skyline,
+            grid,
+            skyline: None,
+            occupancy: None,
             rule,
             top: bounds[1].0[1],
             reach: 1.5 * zone([corner, corner + cell], 0.0),
             spare: OVERHANG * x.max(z),
-            moved: last.map(|last| [0, 1].map(|k| last.cells[k].map(|line| field.axes[k].line(line)))),
+            moved: None,
+        }
+    }
+
+    /// Whether no mesh is within reach.
+    #[inline(always)]
+    fn is_alone<L: Lanes>(&self, ends: [Vector<L>; 2], radius: L) -> L::Mask {
+        match self.occupancy.filter(|_| S::IS_PAGED) {
+            Some(occupancy) => is_alone(occupancy, ends, radius, self.spare),
+            None => L::Mask::splat(true),
         }
     }
 
@@ -126,6 +170,7 @@ impl<'a> Sky<'a> {
             let is_over_all = L::splat(self.top + self.spare).lt(a[1].min(b[1]) - reach);
             is_plain = is_plain & (is_over_all | (travel + reach).lt(beside_x.max(beside_z)));
         }
+        is_plain = is_plain & self.is_alone(ends, radius);
         Paths { ends, reach, lowest: a[1].min(b[1]) - (reach + L::splat(self.spare)), is_plain }
     }
 }
@@ -139,7 +184,7 @@ struct Footprints<L> {
 
 impl<L: Lanes> Footprints<L> {
     #[inline(always)]
-    fn new(grid: Grid, Paths { ends: [from, to], reach, .. }: &Paths<L>) -> Self {
+    fn new(grid: Grid<impl Storage>, Paths { ends: [from, to], reach, .. }: &Paths<L>) -> Self {
         let (mut middles, mut halves) = ([*reach; 2], [*reach; 2]);
         for (k, axis) in grid.field.axes.iter().enumerate() {
             let (half_way, per_unit) =
@@ -152,7 +197,7 @@ impl<L: Lanes> Footprints<L> {
 
     /// The cell at each middle, and whether all of the footprint is in it.
     #[inline(always)]
-    fn place(&self, grid: Grid) -> (Place<L>, L::Mask) {
+    fn place(&self, grid: Grid<impl Storage>) -> (Place<L>, L::Mask) {
         let (mut cell, mut fractions, mut fits) = (self.middles, self.middles, L::Mask::splat(true));
         for (k, axis) in grid.field.axes.iter().enumerate() {
             let is_inside = L::splat(0.0).le(cell[k]) & cell[k].lt(L::splat(axis.cells as f32));
@@ -176,7 +221,7 @@ impl<L: Lanes> Footprints<L> {
 
     /// Whether each is over one block of the skyline, and that is under `lowest`.
     #[inline(always)]
-    fn is_over_skyline(&self, grid: Grid, skyline: &Skyline, lowest: L) -> L::Mask {
+    fn is_over_skyline(&self, grid: Grid<impl Storage>, skyline: &Skyline, lowest: L) -> L::Mask {
         let (side, mut block, mut fits) = ((1 << Skyline::FINEST) as f32, self.middles, L::Mask::splat(true));
         for (k, axis) in grid.field.axes.iter().enumerate() {
             let (low, high) = (self.middles[k] - self.halves[k], self.middles[k] + self.halves[k]);
@@ -192,15 +237,15 @@ impl<L: Lanes> Footprints<L> {
 }
 
 /// Lists the particles of a block that may touch something, and clears the impacts of all.
-struct Cull<'a> {
-    sky: &'a Sky<'a>,
+struct Cull<'a, S> {
+    sky: &'a Sky<'a, S>,
     particles: &'a mut [Particle],
     radii: Option<&'a [f32]>,
     first: usize,
     near: &'a mut List,
 }
 
-impl Kernel for Cull<'_> {
+impl<S: Storage> Kernel for Cull<'_, S> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let Self { sky, particles, radii, first, near } = self;
@@ -237,9 +282,10 @@ impl Kernel for Cull<'_> {
             for (k, (footprints, lowest, is_plain)) in located.iter().enumerate() {
                 let mut is_clear = are_clear[k];
                 if are_astride[k].any() {
-                    is_clear = is_clear
-                        | L::splat(sky.top).lt(*lowest)
-                        | footprints.is_over_skyline(grid, sky.skyline, *lowest);
+                    is_clear = is_clear | L::splat(sky.top).lt(*lowest);
+                    if let Some(skyline) = sky.skyline {
+                        is_clear = is_clear | footprints.is_over_skyline(grid, skyline, *lowest);
+                    }
                 }
                 let are_near = (!(is_clear & *is_plain)).bits();
                 (0..L::WIDTH).for_each(|lane| {
@@ -268,8 +314,8 @@ fn ends_of<L: Lanes>(particles: &[Particle]) -> [Vector<L>; 2] {
 }
 
 /// Moves whole vectors of the listed particles, or at the last all of them.
-struct Glide<'a, 'b> {
-    sky: &'a Sky<'a>,
+struct Glide<'a, 'b, S> {
+    sky: &'a Sky<'a, S>,
     last: Option<Grid<'a>>,
     swarm: &'a mut Swarm<'b>,
     is_last: bool,
@@ -277,7 +323,7 @@ struct Glide<'a, 'b> {
     left: &'a mut List,
 }
 
-impl Kernel for Glide<'_, '_> {
+impl<S: Storage> Kernel for Glide<'_, '_, S> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let Self { sky, last, swarm, is_last, near, left } = self;
@@ -293,7 +339,9 @@ impl Kernel for Glide<'_, '_> {
                     continue;
                 }
             }
-            let glided = glide(sky.grid, last, glider, sky.rule);
+            let mut glided = glide(sky.grid, last, glider, sky.rule);
+            glided.is_settled =
+                glided.is_settled & sky.is_alone([glider.previous, glider.position], glider.radius);
             for lane in
                 lanes_of::<L>(glided.is_settled & glided.is_changed).take_while(|&lane| lane < indices.len())
             {

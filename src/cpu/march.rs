@@ -4,10 +4,10 @@
 //! counts its *columns*, and the other its *rows*. It leaps over the columns that the [`Skyline`] shows to be clear and
 //! steps through the rest. Like the boxes of a tree, this only culls, and so it only has to be generous.
 
-use crate::index::{Pyramid, Skyline};
+use crate::index::Skyline;
 use crate::kernel::arithmetic::half_to_the;
 use crate::kernel::casting::{overlap, reciprocal};
-use crate::kernel::grid::{self, Cell, Grid, Place, integer};
+use crate::kernel::grid::{self, Cell, Grid, Place, Storage, integer};
 use crate::kernel::lanes::{Ints, Lanes, MAX_WIDTH, Mask, Squares};
 use crate::kernel::ray::Line;
 use crate::kernel::search::{NOWHERE, lanes_of};
@@ -92,14 +92,14 @@ impl<L: Lanes> Paths<L> {
     /// tell their cells apart. The others are done at once, whatever they hold.
     #[inline(always)]
     pub fn new(
-        grid: Grid,
-        pyramid: &Pyramid,
+        grid: Grid<impl Storage>,
+        [low, high]: [f32; 2],
         line: &Line<L>,
         bound: L,
         owner: L,
         wanted: L::Mask,
     ) -> (Self, L::Mask) {
-        let ([x, z], [low, high], zero) = (&grid.field.axes, pyramid.heights, L::splat(0.0));
+        let ([x, z], zero) = (&grid.field.axes, L::splat(0.0));
         let (low, high) = (Vector([x.origin, low, z.origin]), Vector([x.end, high, z.end]));
         let (start, heading) = (line.start.0, line.heading.0);
         let before = each_axis!(k => start[k] - L::splat(low.0[k]));
@@ -284,8 +284,8 @@ fn block_of<L: Lanes>(cell: L, size: L) -> [L; 2] {
 }
 
 /// The paths that are under way. The places after them hold paths that are done.
-pub(super) struct Flock<'a, L: Lanes> {
-    grid: Grid<'a>,
+pub(super) struct Flock<'a, L: Lanes, S> {
+    grid: Grid<'a, S>,
     skyline: &'a Skyline,
     paths: Paths<Field>,
     count: usize,
@@ -296,9 +296,9 @@ pub(super) struct Flock<'a, L: Lanes> {
     cells: [Cell<L>; VECTORS],
 }
 
-impl<'a, L: Lanes> Flock<'a, L> {
+impl<'a, L: Lanes, S: Storage> Flock<'a, L, S> {
     #[inline(always)]
-    pub fn new(grid: Grid<'a>, skyline: &'a Skyline) -> Self {
+    pub fn new(grid: Grid<'a, S>, skyline: &'a Skyline) -> Self {
         let (grid, paths) = (Grid { mixed: false, holed: false, ..grid }, Paths::DONE);
         let done = paths.load::<L>(0);
         let (place, address) = (done.place(), grid::address(grid, done.place()));

@@ -31,6 +31,7 @@ mod slices;
 mod threads;
 mod tiles;
 mod travellers;
+mod world_casts;
 mod world_drops;
 mod world_particles;
 mod world_scene;

@@ -74,6 +74,12 @@ impl Sightings<'_> {
         matches!(self, Self::Hits(_))
     }
 
+    /// Where one has hit, if that is kept.
+    #[inline]
+    pub fn point(&self, index: usize) -> Option<[f32; 3]> {
+        if let Self::Hits(hits) = self { hits[index].get().ok().map(|impact| impact.point) } else { None }
+    }
+
     #[inline]
     pub fn set(&mut self, index: usize, hit: Hit) {
         match self {

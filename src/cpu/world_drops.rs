@@ -4,93 +4,150 @@ use super::slices::Positions;
 use crate::ground::world::Lattice;
 use crate::index::Occupancy;
 use crate::kernel::arithmetic::{clamp, flush};
+use crate::kernel::column::Column;
 use crate::kernel::drop::drop;
-use crate::kernel::grid::{self, Grid, Place, integer};
-use crate::kernel::lanes::{Ints, Kernel, Lanes, MAX_WIDTH, Mask, prefetch};
+use crate::kernel::grid::{self, Cell, Grid, InPages, Place, integer};
+use crate::kernel::lanes::{Ints, Isa, Kernel, Lanes, MAX_WIDTH, Mask, Squares, prefetch};
 use crate::kernel::pages::Paged;
-use crate::kernel::search::NOWHERE;
+use crate::kernel::search::{Found, NOWHERE, Tree, lanes_of};
 use crate::kernel::world_tree::WorldTree;
-use crate::query::{Height, Probe};
+use crate::query::{Height, Miss, Probe};
 
 /// The cells of this many vectors are asked of the cache before any is read.
-const BLOCK: usize = 8;
+const BLOCK: usize = 4;
 
-pub(super) fn onto_world(
-    tree: &WorldTree,
-    lattice: &Lattice,
-    positions: Positions,
-    probe: Probe,
-    heights: &mut [Height],
-) {
-    let whole = positions.len() / MAX_WIDTH * MAX_WIDTH;
-    let (vectors, rest) = heights.split_at_mut(whole);
-    tree.isa.run(Heights { tree, lattice, positions, probe, heights: vectors });
-    for (index, height) in (whole..).zip(rest) {
-        *height = alone(tree, positions.get(index), probe);
+/// Drops points in two steps, so that a caller can put work between them.
+#[derive(Clone, Copy)]
+pub(crate) struct Lander<'a> {
+    tree: &'a WorldTree<'a>,
+    grid: Grid<'a, InPages>,
+    occupancy: Option<&'a Occupancy>,
+    step: Option<f32>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Located<'a, L: Lanes> {
+    /// With the height of the highest floor that counts in place of y.
+    ceiling: [L; 3],
+    place: Place<L>,
+    paged: Paged<L>,
+    address: Squares<'a, L>,
+    is_inside: L::Mask,
+}
+
+impl<'a> Lander<'a> {
+    /// If the probe is a point and the world has one lattice. Scalar code keeps to the kernel, and so is a witness.
+    pub fn new(tree: &'a WorldTree<'a>, probe: Probe) -> Option<Self> {
+        let lattice: &Lattice =
+            tree.sole_lattice().filter(|_| probe.radius == 0.0 && tree.isa != Isa::SCALAR)?;
+        let occupancy = tree.index.has_meshes().then_some(&tree.index.occupancy);
+        Some(Self { tree, grid: Grid::paged(&lattice.field), occupancy, step: probe.step })
+    }
+
+    pub(super) fn heights(self, positions: Positions, heights: &mut [Height]) {
+        let whole = positions.len() / MAX_WIDTH * MAX_WIDTH;
+        let (vectors, rest) = heights.split_at_mut(whole);
+        self.tree.isa.run(Heights { lander: self, positions, heights: vectors });
+        for (index, height) in (whole..).zip(rest) {
+            *height =
+                drop(self.tree, positions.get(index), Probe { step: self.step, ..Probe::topmost() }, false)
+                    .height;
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn locate<L: Lanes>(self, [x, y, z]: [L; 3]) -> Located<'a, L> {
+        let is_inside = grid::is_inside(self.grid, [x, z]);
+        let place = grid::locate(self.grid, [x, z], is_inside);
+        let paged = Paged::new(self.grid.pages().expect("a lattice is paged"), place.i, place.j);
+        let level = match self.step {
+            None => L::splat(NOWHERE),
+            Some(0.0) => y,
+            Some(step) => flush(flush(y) + L::splat(step)),
+        };
+        Located { ceiling: [x, level, z], place, paged, address: paged.address(self.grid.field), is_inside }
+    }
+
+    /// The bits of each [`Height`].
+    #[inline(always)]
+    pub(super) fn land<L: Lanes>(self, located: &Located<L>) -> L {
+        let &Located { ceiling: [x, level, z], place, paged, ref address, is_inside } = located;
+        let [a, b, c, d] = address.load();
+        let corners @ [h00, h10, h01, h11] =
+            [L::from_bits(a), L::from_bits(b), L::from_bits(c), L::from_bits(d)];
+        // A missing sample makes the height NaN in either case.
+        let height = if (!paged.is_plain()).any() {
+            let cell = paged.cell(self.grid.field, corners);
+            grid::height(grid::facet_of(self.grid, place, cell, place.v.le(grid::diagonal_at(cell, place.u))))
+        } else {
+            let cell = Cell { h00, h10, h01, h11, is_anti: L::Mask::splat(false), flags: L::Int::splat(0) };
+            grid::height(grid::facet_of(Grid { holed: false, ..self.grid }, place, cell, place.v.le(place.u)))
+        };
+        let is_finite = (x - x + (level - level) + (z - z)).eq(L::splat(0.0));
+        let is_covered = match self.occupancy {
+            Some(occupancy) => may_cover(occupancy, [x, z], is_finite),
+            None => L::Mask::splat(false),
+        };
+        let is_floor = is_inside & is_finite & height.le(level);
+        if !(is_covered | !is_floor).any() {
+            return height;
+        }
+
+        let is_absent = !is_inside | (paged.is_void() & place.u.max(place.v).lt(L::splat(1.0)));
+        let height = L::select(is_absent, miss(Miss::Outside), height);
+        let answer = L::select(level.lt(height), miss(Miss::NothingBelow), height);
+        let mut answers = [0.0; MAX_WIDTH];
+        L::select(is_finite, answer, miss(Miss::NonFinite)).store(&mut answers);
+        let is_known = is_absent | !height.is_nan();
+        for lane in lanes_of::<L>(is_finite & (is_covered | !is_known)) {
+            let land = (is_known.bits() >> lane & 1 != 0).then(|| height.lane(lane));
+            answers[lane] = self.alone([x.lane(lane), level.lane(lane), z.lane(lane)], land);
+        }
+        L::load(&answers)
+    }
+
+    /// `land` is the lattice's height, or NaN where it is absent, if that is known.
+    #[inline(never)]
+    fn alone(&self, ceiling: [f32; 3], land: Option<f32>) -> f32 {
+        let mut column = Column::new(ceiling);
+        let bracket = match land {
+            None => self.tree.bracket(ceiling),
+            Some(key) => {
+                if !key.is_nan() {
+                    column.offer(Found { key, rank: u32::MAX, ..Found::NOTHING });
+                }
+                self.tree.bracket_meshes(&mut column);
+                column.bracket
+            }
+        };
+        bracket.floor_height().unwrap_or_else(|why| f32::from_bits(why.bits()))
     }
 }
 
-#[inline(never)]
-fn alone(tree: &WorldTree, position: [f32; 3], probe: Probe) -> Height {
-    drop(tree, position, probe, false).height
+#[inline(always)]
+fn miss<L: Lanes>(miss: Miss) -> L {
+    L::from_bits(L::Int::splat(miss.bits()))
 }
 
 struct Heights<'a> {
-    tree: &'a WorldTree<'a>,
-    lattice: &'a Lattice,
+    lander: Lander<'a>,
     positions: Positions<'a>,
-    probe: Probe,
     heights: &'a mut [Height],
 }
 
 impl Kernel for Heights<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self { tree, lattice, positions, probe, heights } = self;
-        let (grid, table, zero) = (Grid::paged(&lattice.field), lattice.table(), L::splat(0.0));
-        let has_meshes = tree.index.has_meshes();
-        let nowhere = (
-            Place { i: zero, j: zero, u: zero, v: zero },
-            Paged::new(table, zero, zero),
-            L::Mask::splat(false),
-            zero,
-        );
-        let mut located = [nowhere; BLOCK];
+        let Self { lander, positions, heights } = self;
+        let mut located = [lander.locate([L::splat(0.0); 3]); BLOCK];
         for (first, heights) in (0..).step_by(BLOCK * L::WIDTH).zip(heights.chunks_mut(BLOCK * L::WIDTH)) {
             for (at, located) in (first..first + heights.len()).step_by(L::WIDTH).zip(&mut located) {
-                let [x, y, z] = positions.load::<L>(at);
-                let inside = grid::is_inside(grid, [x, z]);
-                let place = grid::locate(grid, [x, z], inside);
-                let paged = Paged::new(table, place.i, place.j);
-                let is_plain = if has_meshes {
-                    inside & !may_cover(&tree.index.occupancy, [x, z], inside)
-                } else {
-                    inside
-                };
-                let level = match probe.step {
-                    None => L::splat(NOWHERE),
-                    Some(0.0) => y,
-                    Some(step) => flush(flush(y) + L::splat(step)),
-                };
-                *located = (place, paged, is_plain & level.is_finite(), level);
+                *located = lander.locate(positions.load::<L>(at));
             }
-            let mut left = [0; BLOCK];
-            let vectors = heights.chunks_exact_mut(L::WIDTH).zip(&located).zip(&mut left);
-            for ((heights, &(place, paged, is_plain, level)), left) in vectors {
-                let [a, b, c, d] = paged.address(grid.field).load();
-                let cell = paged
-                    .cell(grid.field, [L::from_bits(a), L::from_bits(b), L::from_bits(c), L::from_bits(d)]);
-                let facet = grid::facet_of(grid, place, cell, place.v.le(grid::diagonal_at(cell, place.u)));
-                let height = grid::height(facet);
-                height.store(bytemuck::must_cast_slice_mut(heights));
-                *left = (!(is_plain & height.le(level))).bits();
+            for (heights, located) in heights.chunks_exact_mut(L::WIDTH).zip(&located) {
+                lander.land(located).store(bytemuck::must_cast_slice_mut(heights));
             }
-            prefetch(heights, 2 * BLOCK * L::WIDTH, BLOCK * L::WIDTH);
-            for (at, &left) in (0..).step_by(L::WIDTH).zip(&left).filter(|&(_, &left)| left != 0) {
-                for index in (0..L::WIDTH).filter(|lane| left >> lane & 1 != 0).map(|lane| at + lane) {
-                    heights[index] = alone(tree, positions.get(first + index), probe);
-                }
-            }
+            prefetch(heights, 4 * BLOCK * L::WIDTH, BLOCK * L::WIDTH);
         }
     }
 }

@@ -58,6 +58,7 @@ impl Scene {
         let mut touched = std::mem::take(&mut contents.touched);
         touched.drain(..).for_each(|piece| built.index.follow(contents, piece));
         contents.touched = touched;
+        built.index.follow_lattices(contents);
         if contents.anchor != anchor {
             built.index.follow_all(contents);
         }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{EMPTY, widened};
-use crate::ground::Heightfield;
+use crate::ground::{Heightfield, page};
 
 /// The blocks of level 0 start every 2^[`FINEST`](Self::FINEST) cells, and each level doubles that. Every block
 /// reaches [`OVERLAP`](Self::OVERLAP) cells into the next, so that a path never stalls on a border.
@@ -28,9 +28,50 @@ impl Skyline {
         Self { tops: vec![EMPTY[1]; pitch as usize * (2 * rows + Self::LEVELS) as usize], pitch, rows }
     }
 
+    /// Of a paged grid, a row of blocks at a time.
+    pub fn of_pages(field: &Heightfield) -> Self {
+        let (cells @ [columns, rows], table) =
+            (field.axes.map(|axis| axis.cells), field.pages.as_ref().expect("it is paged"));
+        let (mut skyline, size) = (Self::empty(cells), 1 << Self::FINEST);
+        let mut highest = vec![0.0; (table.columns * page::CELLS + size + Self::OVERLAP + 1) as usize];
+        for j in 0..skyline.rows {
+            highest.fill(EMPTY[1]);
+            for row in j * size..=((j + 1) * size + Self::OVERLAP).min(rows) {
+                let (first, own) = (
+                    (row + table.offset[1]) / page::CELLS * table.columns,
+                    (row + table.offset[1]) % page::CELLS,
+                );
+                for (highest, entry) in highest
+                    .chunks_exact_mut(page::CELLS as usize)
+                    .zip(&table.entries[first as usize..][..table.columns as usize])
+                {
+                    let samples =
+                        &field.samples.words[(entry & !page::FLAGS) as usize + own as usize * page::ROW..];
+                    highest
+                        .iter_mut()
+                        .zip(samples)
+                        .for_each(|(top, &bits)| *top = higher(*top, f32::from_bits(bits)));
+                }
+            }
+            let blocks = highest[table.offset[0] as usize..]
+                .windows((size + Self::OVERLAP + 1) as usize)
+                .step_by(size as usize);
+            let tops = &mut skyline.tops[(j * skyline.pitch) as usize..][..columns.div_ceil(size) as usize];
+            tops.iter_mut()
+                .zip(blocks)
+                .for_each(|(top, block)| *top = block.iter().copied().fold(EMPTY[1], higher));
+        }
+        skyline.refresh_from(1, field, cells.map(|cells| 0..cells));
+        skyline
+    }
+
     /// Brings the blocks that touch a rectangle of cells up to date.
     pub fn refresh(&mut self, field: &Heightfield, cells: [Range<u32>; 2]) {
-        for level in 0..Self::LEVELS {
+        self.refresh_from(0, field, cells);
+    }
+
+    fn refresh_from(&mut self, lowest: u32, field: &Heightfield, cells: [Range<u32>; 2]) {
+        for level in lowest..Self::LEVELS {
             let size = 1 << (Self::FINEST + level);
             let [columns, rows] = cells
                 .clone()
@@ -57,6 +98,12 @@ impl Skyline {
         let children = [[left, near], [right, near], [left, far], [right, far]];
         children.into_iter().map(|child| self.tops[self.position(level, child)]).fold(EMPTY[1], f32::max)
     }
+}
+
+/// NaN in `sample` is passed over.
+#[inline(always)]
+fn higher(top: f32, sample: f32) -> f32 {
+    if sample > top { sample } else { top }
 }
 
 fn top_of_samples(field: &Heightfield, block: [u32; 2]) -> f32 {

@@ -3,7 +3,7 @@
 use super::arithmetic::half_to_the;
 use super::lanes::Lanes;
 use super::ray::{Line, crossing};
-use super::search::{Boxes, Found, NOWHERE, Search, Strip, Tree, Triangles, lanes_of, walk};
+use super::search::{Boxes, Found, NOWHERE, Node, Search, Strip, Tree, Triangles, lanes_of, walk};
 use super::sweep::{OVERLAP, Touch, sweep_triangle};
 use super::vector::{Vector, each_axis};
 use crate::base::TINY;
@@ -44,11 +44,19 @@ impl Casting {
 
     #[inline(always)]
     pub fn run(&mut self, tree: &impl Tree) {
-        let (start, mut top) = (self.line.start, tree.root());
-        if let (common, true) = tree.common_margin(start) {
-            self.padded_start = Some(padded(start, self.margin + common));
-            top = tree.node_around(self.footprint(common));
-        }
+        self.run_from(
+            tree,
+            #[inline(always)]
+            |ranges| ranges.map_or_else(|| tree.root(), |ranges| tree.node_around(ranges)),
+        );
+    }
+
+    /// `top` chooses the node to start at, given the [footprint](Self::footprint) if there is one.
+    #[inline(always)]
+    pub fn run_from(&mut self, tree: &impl Tree, top: impl FnOnce(Option<[[f32; 2]; 2]>) -> Node) {
+        let (start, (common, is_small)) = (self.line.start, tree.common_margin(self.line.start));
+        self.padded_start = is_small.then(|| padded(start, self.margin + common));
+        let top = top(is_small.then(|| self.footprint(common)));
         if self.radius == 0.0 {
             return walk(tree, top, &mut Ray(self));
         }

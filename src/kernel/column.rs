@@ -40,7 +40,7 @@ pub(crate) fn is_pierced<L: Lanes>(
 
 /// The search along the vertical through a position.
 pub(crate) struct Column {
-    point: [f32; 2],
+    pub point: [f32; 2],
     level: f32,
     pub bracket: Bracket,
 }

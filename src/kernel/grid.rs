@@ -277,7 +277,7 @@ pub(crate) fn cell_of<L: Lanes>(
     [h00, h10, h01, h11]: [L; 4],
 ) -> Cell<L> {
     let (field, int) = (grid.field, L::Int::splat);
-    if let Some(table) = grid.pages() {
+    if let Some(table) = grid.pages().filter(|_| grid.mixed || grid.holed) {
         return Paged::new(table, place.i, place.j).cell(field, [h00, h10, h01, h11]);
     }
     let (i, j) = (integer(place.i), integer(place.j));

@@ -220,14 +220,14 @@ impl<S: Search> Kernel for Visit<'_, S> {
 
 /// One triangle of a cell.
 #[inline(always)]
-pub(crate) fn half_of<L: Lanes>(grid: Grid, [i, j]: [L; 2], is_first: L::Mask) -> Facet<L> {
+pub(crate) fn half_of<L: Lanes>(grid: Grid<impl Storage>, [i, j]: [L; 2], is_first: L::Mask) -> Facet<L> {
     let place = Place { i, j, u: L::splat(0.0), v: L::splat(0.0) };
     grid::facet_of(grid, place, grid::load_cell(grid, place, &grid::address(grid, place)), is_first)
 }
 
 /// A triangle's corners, as the field emits them.
 #[inline(always)]
-pub(crate) fn emitted<L: Lanes>(grid: Grid, facet: Facet<L>) -> [Vector<L>; 3] {
+pub(crate) fn emitted<L: Lanes>(grid: Grid<impl Storage>, facet: Facet<L>) -> [Vector<L>; 3] {
     let ([along_x, along_z], place, one) = (&grid.field.axes, facet.place, L::splat(1.0));
     let (x0, x1) = (grid::grid_line(along_x, place.i), grid::grid_line(along_x, place.i + one));
     let (z0, z1) = (grid::grid_line(along_z, place.j), grid::grid_line(along_z, place.j + one));

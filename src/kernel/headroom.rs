@@ -1,7 +1,7 @@
 //! Whether a short path keeps clear above a grid. It only culls, so each twin may round in its own way.
 
 use super::arithmetic::half_to_the;
-use super::grid::{self, Grid};
+use super::grid::{self, Grid, Storage};
 use super::lanes::{Lanes, Mask};
 use super::vector::Vector;
 
@@ -10,7 +10,12 @@ use super::vector::Vector;
 ///
 /// The ground there is under a plane: the one that fits it, raised to its highest sample.
 #[inline(always)]
-pub(crate) fn has_headroom<L: Lanes>(grid: Grid, [from, to]: [Vector<L>; 2], reach: L, spare: L) -> L::Mask {
+pub(crate) fn has_headroom<L: Lanes>(
+    grid: Grid<impl Storage>,
+    [from, to]: [Vector<L>; 2],
+    reach: L,
+    spare: L,
+) -> L::Mask {
     let (zero, one, half) = (L::splat(0.0), L::splat(1.0), L::splat(0.5));
     let (mut fits, mut first, mut middle) = (L::Mask::splat(true), [zero; 2], [zero; 2]);
     // Grid lines are rounded, so a plane through the samples is out by that much sideways.

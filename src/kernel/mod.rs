@@ -30,6 +30,7 @@ pub(crate) mod step;
 pub(crate) mod subdivide;
 pub(crate) mod sweep;
 pub(crate) mod triangle;
+pub(crate) mod upright;
 pub(crate) mod vector;
 mod wide;
 pub(crate) mod world_particles;

@@ -42,6 +42,12 @@ impl<L: Lanes> Paged<L> {
         Squares::new(&field.samples.words, false, page::ROW as u32, self.sample_index())
     }
 
+    inline! {
+        /// Whether all of its page's cells have the main diagonal and no flags.
+        pub fn is_plain(self) -> L::Mask { !L::has(self.entry, page::FLAGS) }
+        pub fn is_void(self) -> L::Mask { !L::has(self.entry, !page::FLAGS) }
+    }
+
     #[inline(always)]
     fn number(self) -> L::Int {
         (self.j << L::Int::splat(page::SHIFT)) + self.i

@@ -10,6 +10,7 @@ use super::mesh_tree::{MeshTree, boxes_of};
 use super::pages::{Paged, block, page_boxes, page_child, page_triangles, rank, void_at};
 use super::placed::{place_boxes, place_triangle};
 use super::search::{Boxes, Bracket, Found, Node, Search, Tree, Triangles, walk};
+use super::upright::AmongMeshes;
 use super::vector::Vector;
 use crate::ground::page;
 use crate::ground::world::{Contents, Lattice, Page, Piece, Stance, World};
@@ -90,7 +91,7 @@ impl<'a> WorldTree<'a> {
     }
 
     #[inline(always)]
-    fn mesh(&self, piece: Piece) -> (MeshTree<'a>, &'a Stance) {
+    pub fn mesh(&self, piece: Piece) -> (MeshTree<'a>, &'a Stance) {
         let indexed = self.index.meshes[piece.slot() as usize].as_ref().expect("a mesh is held");
         let stance = self.contents.parts[piece.slot()].stance_at(self.is_last);
         (MeshTree::new(indexed.form.mesh(), indexed.index(), self.isa), stance)
@@ -103,7 +104,7 @@ impl<'a> WorldTree<'a> {
     }
 
     #[inline(always)]
-    fn top(&self, of_pages: bool) -> Node {
+    pub fn top(&self, of_pages: bool) -> Node {
         Node { level: OVER_PIECES, place: [self.index.tree.root(of_pages) as u32, 0] }
     }
 
@@ -132,6 +133,47 @@ impl<'a> WorldTree<'a> {
     #[inline]
     pub fn search_meshes(&self, search: &mut impl Search) {
         walk(self, self.top(false), search);
+    }
+
+    #[inline]
+    pub fn search_mesh(&self, piece: Piece, search: &mut impl Search) {
+        walk(self, node_in(piece, IN_MESH, Child::ROOT.0, 0), search);
+    }
+
+    /// Scalar code keeps to the walk, and so is a witness to the short cuts.
+    #[inline]
+    pub fn bracket_meshes(&self, column: &mut Column) {
+        match self.isa {
+            Isa::SCALAR => self.search_meshes(column),
+            isa if self.index.occupancy.may_cover(column.point) => {
+                isa.run_narrow(AmongMeshes { tree: self, column })
+            }
+            _ => {}
+        }
+    }
+
+    /// Whether some mesh lies over or under a position.
+    #[inline]
+    pub fn has_mesh_in_line_with(&self, position: [f32; 3]) -> bool {
+        let mut column = Column::new(position);
+        self.bracket_meshes(&mut column);
+        column.bracket.floor.get().or(column.bracket.roof.get()).is_some()
+    }
+
+    /// From a leaf of the piece's own mesh.
+    #[inline(always)]
+    pub fn placed_triangles<L: Lanes>(
+        &self,
+        piece: Piece,
+        stance: &Stance,
+        own: &Triangles<L>,
+    ) -> Triangles<L> {
+        Triangles {
+            corners: place_triangle(stance, own.corners),
+            indices: own.indices + L::Int::splat(self.contents.parts[piece.slot()].first),
+            leaf: node_in(piece, 0, own.leaf[0], own.leaf[1] as usize).place,
+            ..*own
+        }
     }
 }
 
@@ -236,9 +278,7 @@ impl Tree for WorldTree<'_> {
             return page_triangles(&lattice.field, page, leaf, first);
         }
         let (mesh, stance) = self.mesh(piece);
-        let own = mesh.triangles::<L>([leaf[0], leaf[1] % 16], first);
-        let indices = own.indices + L::Int::splat(self.contents.parts[piece.slot()].first);
-        Triangles { corners: place_triangle(stance, own.corners), indices, leaf, ..own }
+        self.placed_triangles(piece, stance, &mesh.triangles::<L>([leaf[0], leaf[1] % 16], first))
     }
 
     #[inline(never)]
@@ -250,10 +290,7 @@ impl Tree for WorldTree<'_> {
     fn bracket(&self, position @ [x, _, z]: [f32; 3]) -> Bracket {
         let mut column = Column::new(position);
         self.lattices().for_each(|(_, lattice)| self.bracket_lattice(lattice, [x, z], &mut column));
-        // Scalar code keeps to the tree, and so is a witness to the occupancy.
-        if self.isa == Isa::SCALAR || self.index.occupancy.may_cover([x, z]) {
-            self.search_meshes(&mut column);
-        }
+        self.bracket_meshes(&mut column);
         column.bracket
     }
 

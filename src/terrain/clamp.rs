@@ -3,8 +3,6 @@
 use super::Terrain;
 use crate::base::Result;
 use crate::cpu::{Clamps, Poses};
-use crate::ground::Ground;
-use crate::kernel::lanes::Isa;
 use crate::query::{Clamp, Column, Height, Query, Question, Report};
 
 /// Positions handled at once on the stack.
@@ -78,13 +76,13 @@ impl Terrain {
         let question = Question::Drop { probe: rule.probe, has_details: false };
         if self.is_infallible(question.search(), items.len()) {
             let scene = self.scene();
-            cpu.for_each(items, 4 * BLOCK, |mut items| {
-                if let (Ground::Grid(field), None, 0.0) = (&scene.ground, rule.probe.step, rule.probe.radius)
-                    && cpu.isa != Isa::SCALAR
-                {
-                    let (Clamp { offset, only_lifts, .. }, position, answered) = (rule, &position, &answered);
-                    items = cpu.clamps(field, Clamps { items, offset, only_lifts, position, answered });
-                }
+            cpu.for_each(items, 4 * BLOCK, |items| {
+                let Clamp { offset, only_lifts, probe } = rule;
+                let items = cpu.clamps(
+                    scene,
+                    probe,
+                    Clamps { items, offset, only_lifts, position: &position, answered: &answered },
+                );
                 if items.is_empty() {
                     return;
                 }

@@ -147,6 +147,11 @@ impl Lattice {
         self.field.pages.as_ref().expect("a lattice is paged")
     }
 
+    /// Whether it lies so near the origin that no [rank](super::Page::first_rank) wraps.
+    pub fn ranks_in_order(&self) -> bool {
+        self.field.axes.iter().all(|axis| axis.first.abs() + (axis.cells as f32) < 131_000.0)
+    }
+
     pub(super) fn table_mut(&mut self) -> &mut PageTable {
         self.field.pages.as_mut().expect("a lattice is paged")
     }

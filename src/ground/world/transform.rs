@@ -101,10 +101,11 @@ impl Placing {
     }
 
     pub fn stance(&self, world: Anchor) -> Stance {
-        let rows = [0, 1, 2]
+        let mut rows = [0, 1, 2]
             .map(|k| [0, 1, 2, 3].map(|j| self.columns.get(j).map_or(0.0, |axis| flush(axis[k] as f32))));
         let is_mirrored = self.columns[0].cross(self.columns[1]).dot(self.columns[2]) < 0.0;
-        Stance { rows, position: self.position, is_mirrored }.beside(world)
+        rows[1][3] = flush(self.position.y as f32);
+        Stance { rows, position: [self.position.x, self.position.z], is_mirrored }.beside(world)
     }
 }
 
@@ -113,17 +114,22 @@ impl Placing {
 pub(crate) struct Stance {
     /// The affine matrix from the shape's frame to the world's.
     pub rows: [[f32; 4]; 3],
-    /// Its translation before the origin is taken off.
-    position: DVec3,
+    /// The x and z of its translation, before the origin is taken off.
+    position: [f64; 2],
     /// Then each triangle's last two corners change places.
     pub is_mirrored: bool,
 }
 
 impl Stance {
     pub fn beside(mut self, world: Anchor) -> Self {
-        let translation = (self.position - unanchored(world, world.position())).as_vec3();
-        (0..3).for_each(|k| self.rows[k][3] = flush(translation[k]));
+        let translation = self.translation(world).as_vec3();
+        (self.rows[0][3], self.rows[2][3]) = (flush(translation.x), flush(translation.z));
         self
+    }
+
+    fn translation(&self, world: Anchor) -> DVec3 {
+        DVec3::new(self.position[0], self.rows[1][3].into(), self.position[1])
+            - unanchored(world, world.position())
     }
 
     /// The definition of a placed vertex, for the world's triangles and the queries alike.
@@ -157,8 +163,7 @@ impl Stance {
 
     /// Where a point of the part has gone since the part lay `before`, whatever the origin was then.
     pub fn carried_from(&self, before: &Self, world: Anchor, point: DVec3) -> DVec3 {
-        let origin = unanchored(world, world.position());
-        let mut offset = point - (before.position - origin);
+        let mut offset = point - before.translation(world);
         if !self.is_parallel_to(before) {
             let [[a, b, c], rows] =
                 [before, self].map(|stance| stance.rows.map(|[x, y, z, _]| Vec3::new(x, y, z).as_dvec3()));
@@ -166,7 +171,7 @@ impl Stance {
                 (b.cross(c) * offset.x + c.cross(a) * offset.y + a.cross(b) * offset.z) / a.dot(b.cross(c));
             offset = rows.map(|row| row.dot(own)).into();
         }
-        offset + (self.position - origin)
+        offset + self.translation(world)
     }
 
     pub fn is_parallel_to(&self, other: &Self) -> bool {
@@ -175,6 +180,6 @@ impl Stance {
 
     /// Whatever the origin was for each.
     pub fn is_at(&self, other: &Self) -> bool {
-        self.position == other.position && self.is_parallel_to(other)
+        (self.position, self.rows[1][3]) == (other.position, other.rows[1][3]) && self.is_parallel_to(other)
     }
 }

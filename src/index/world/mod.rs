@@ -1,5 +1,6 @@
 //! All that is built to search a world, and how it is kept in step as parts come, go and move.
 
+mod lazy_skyline;
 mod occupancy;
 mod page_pyramid;
 mod rtree;
@@ -8,15 +9,16 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use glam::Vec3A;
+use lazy_skyline::LazySkyline;
 pub(crate) use occupancy::Occupancy;
 pub(crate) use page_pyramid::{PAGE_TIERS, PagePyramid};
 pub(crate) use rtree::RTree;
 
-use super::MeshIndex;
 use super::bounds::Bounds;
+use super::{MeshIndex, Skyline};
 use crate::base::serial;
-use crate::ground::page;
 use crate::ground::world::{Contents, Form, Piece};
+use crate::ground::{Heightfield, page};
 
 /// A form, and the index of its mesh once it has been placed as one. All of its placements share this, in any world.
 pub(crate) struct IndexedForm {
@@ -49,6 +51,8 @@ pub(crate) struct WorldIndex {
     pub meshes: Vec<Option<Arc<IndexedForm>>>,
     /// For each page, with the version that it was made from.
     pub pyramids: Vec<(u64, Box<PagePyramid>)>,
+    /// For each lattice, with the version that it is good for.
+    skylines: Vec<(u64, LazySkyline)>,
     /// Counts the parts that have gone.
     pub removals: u64,
     /// How many boxes have changed since the occupancy was cleared.
@@ -57,9 +61,10 @@ pub(crate) struct WorldIndex {
 
 impl WorldIndex {
     pub fn new(contents: &Contents) -> Self {
-        let (meshes, pyramids, removals, stale) = Default::default();
+        let (meshes, pyramids, skylines, removals, stale) = Default::default();
         let (tree, occupancy) = (RTree::new(), Occupancy::new());
-        let mut index = Self { serial: serial(), tree, occupancy, meshes, pyramids, removals, stale };
+        let mut index =
+            Self { serial: serial(), tree, occupancy, meshes, pyramids, skylines, removals, stale };
         let mut forms = HashMap::new();
         for (slot, part) in contents.parts.iter() {
             let form = &part.shape.form;
@@ -68,7 +73,29 @@ impl WorldIndex {
             index.hold(slot, Some(Arc::clone(indexed)));
         }
         contents.all_pieces().for_each(|piece| index.follow(contents, piece));
+        index.follow_lattices(contents);
         index
+    }
+
+    /// After any change.
+    pub fn follow_lattices(&mut self, contents: &Contents) {
+        self.skylines.resize_with(contents.lattices.end(), Default::default);
+        for (number, held) in (0..).zip(&mut self.skylines) {
+            let version = contents.lattices.get(number).map_or(0, |lattice| lattice.version);
+            if held.0 != version {
+                *held = (version, LazySkyline::default());
+            }
+        }
+    }
+
+    /// If it has one by now. `casts` more count toward that.
+    pub fn skyline_of(&self, lattice: u32, field: &Heightfield, casts: usize) -> Option<&Skyline> {
+        self.skylines.get(lattice as usize)?.1.get(field, casts)
+    }
+
+    pub fn heights_of_pages(&self) -> [f32; 2] {
+        let Bounds { low, high } = self.tree.branches[0].bounds(1);
+        [low.y, high.y]
     }
 
     /// Takes in a piece that has come, gone or changed.
@@ -141,7 +168,7 @@ impl Clone for WorldIndex {
         let Self { tree, occupancy, meshes, pyramids, .. } = self;
         let (tree, occupancy, meshes, pyramids) =
             (tree.clone(), occupancy.clone(), meshes.clone(), pyramids.clone());
-        Self { serial: serial(), tree, occupancy, meshes, pyramids, ..*self }
+        Self { serial: serial(), tree, occupancy, meshes, pyramids, skylines: Vec::new(), ..*self }
     }
 }
 

@@ -71,7 +71,7 @@ fn a_mosaic_bakes_to_the_bytes_of_its_whole_grid_whatever_the_budget() {
     let folder = Folder::with_land();
     folder.out("bake land.asc --tile 5 --out-diagonal checker-odd -o holed/map.r16");
     folder.out("bake land.asc --out-diagonal checker-odd -o holed.r16");
-    folder.out("bake land.asc --for unreal --out-size 64x64 -o solid.png");
+    folder.out("bake land.asc --fill-holes -o solid.png");
     folder.out("bake solid.png --tile 9 -o solid/map.png");
     for (tiles, whole) in [("holed", "holed.r16"), ("solid", "solid.png")] {
         for (flags, extension) in [

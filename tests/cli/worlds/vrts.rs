@@ -72,7 +72,7 @@ fn sources_are_cropped_scaled_and_drawn_in_order_as_gdal_draws_them() {
 
     // The first is a hole of a later source that lets an earlier one show.
     for [x, y] in [[6, 6], [7, 4], [15, 19]] {
-        let theirs = folder.gdal(&format!("gdallocationinfo m.vrt {x} {y}")).unwrap();
+        let theirs = folder.gdal(&format!("gdallocationinfo m.tif {x} {y}")).unwrap();
         let theirs = theirs.split_once("Descaled Value: ").unwrap().1.trim();
         assert_eq!(folder.ask("m.vrt --memory 1", &format!("{x},-{y}")), [format!("{theirs},ok")]);
     }

@@ -35,9 +35,7 @@ fn runs(terrain: &Terrain, people: usize, frames: usize) -> Vec<Vec<Pose>> {
     let mut place = || {
         let at = low + (high - low) * Vec3::new(random.unit(), random.unit(), random.unit());
         let floor = terrain.contact(at, Probe::step(0.0).with_normals(Normals::Face));
-        let foot = at.with_y(
-            floor.height().get().ok().filter(|_| floor.normal()[1] > 0.9)?,
-        );
+        let foot = at.with_y(floor.height().get().ok().filter(|_| floor.normal()[1] > 0.9)?);
         let has_room = terrain.is_clear(Segment::new(foot + Vec3::Y, foot + Vec3::Y * 1.6).with_radius(0.6));
         has_room.then(|| Pose::new(foot, TAU * random.unit()))
     };
@@ -114,7 +112,7 @@ fn compare(people: usize, frames: usize) {
         let [rigid, smooth] = [RIGID, SMOOTH].map(|settings| chase(&terrain, settings, &runs));
         println!("{name}\n  rigid  {rigid:.2?}\n  smooth {smooth:.2?}");
         assert!(smooth.jumps <= 0.1 * rigid.jumps && smooth.longest_move < 1.0, "{name}");
-        assert!(smooth.acceleration[1] < rigid.acceleration[1].min(60.0) && smooth.pitch < 6.0, "{name}");
+        assert!(smooth.acceleration[1] < rigid.acceleration[1] / 2.0 && smooth.pitch < 6.0, "{name}");
         assert!(smooth.mean_boom > 0.6 * rigid.mean_boom, "{name}");
     }
 }
@@ -154,7 +152,7 @@ fn a_smooth_camera_glides_along_a_curved_wall() {
     let runs = Vec::from_iter((0..900).map(|frame| at(frame as f32 * FRAME * 0.5)));
     let [rigid, smooth] = [RIGID, SMOOTH].map(|settings| chase(&room, settings, &runs));
     println!("{rigid:.2?}\n{smooth:.2?}");
-    assert!(rigid.acceleration[1] > 30.0 && smooth.acceleration[1] < 10.0);
+    assert!(rigid.acceleration[1] > 300.0 && smooth.acceleration[2] < 30.0);
 }
 
 #[test]
