@@ -80,7 +80,7 @@ fn main() -> Result<()> {
 
     // The first brings up the rear, and the camera follows it.
     let start = |k: usize| {
-        Pose::above([k as f32 * 0.62, (k as f32 * 0.618 + 0.5).fract() * 5.0 - 2.5], 90f32.to_radians())
+        Pose::above([k as f32 * 1.2, (k as f32 * 0.618 + 0.5).fract() * 5.0 - 2.5], 90f32.to_radians())
     };
     let mut crowd = Bodies::new(Walker::default())?;
     streamer.follow(&mut terrain, [0.0; 3])?;
@@ -136,9 +136,9 @@ fn main() -> Result<()> {
         .identify(impact.triangle)
         .map(|hit| hit.material_name.unwrap_or(hit.name))
     {
-        Some("bridge" | "tower") => Vec3::new(0.55, 0.38, 0.25),
+        Some("bridge" | "tower") => Vec3::new(0.7, 0.5, 0.33),
         Some("lift") => Vec3::new(0.95, 0.55, 0.15),
-        _ if impact.normal[1] < 0.75 => ROCK,
+        _ if impact.normal[1] < 0.75 => ROCK * 1.5,
         Some("road") => Vec3::new(0.72, 0.68, 0.58),
         _ => GRASS,
     };

@@ -1,6 +1,6 @@
 //! Clamps onto a grid or a world in one pass over the caller's items, which are read and written while their cells are fetched.
 
-use super::world_drops::Lander;
+use super::world_drops::{LEAD, Lander};
 use super::{AnyTree, Cpu, Scene};
 use crate::kernel::grid::{self, Grid, Place};
 use crate::kernel::lanes::{Ints, Isa, Kernel, Lanes, MAX_WIDTH, Mask, prefetch};
@@ -118,17 +118,22 @@ where
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let Self { lander, clamps: Clamps { items, offset, only_lifts, position, answered } } = self;
-        let mut located = [(lander.locate([L::splat(0.0); 3]), L::splat(0.0)); BLOCK];
-        for items in items.chunks_mut(BLOCK * L::WIDTH) {
-            prefetch(items, AHEAD, (BLOCK * L::WIDTH).min(2048 / size_of::<T>().max(1)));
-            for (items, located) in items.chunks_exact_mut(L::WIDTH).zip(&mut located) {
-                let at = positions_of::<L, _, _>(items, &position);
-                *located = (lander.locate(at), at[1]);
-            }
-            for (items, (located, y)) in items.chunks_exact_mut(L::WIDTH).zip(&located) {
-                let not_finite = L::from_bits(L::Int::splat(Miss::NonFinite.bits()));
+        let (mut ring, count) =
+            ([(lander.locate([L::splat(0.0); 3]), L::splat(0.0)); LEAD], items.len() / L::WIDTH);
+        for turn in 0..count + LEAD {
+            let (located, y) = &mut ring[turn % LEAD];
+            if let Some(due) = turn.checked_sub(LEAD) {
+                let (items, not_finite) = (
+                    &mut items[due * L::WIDTH..][..L::WIDTH],
+                    L::from_bits(L::Int::splat(Miss::NonFinite.bits())),
+                );
                 let height = L::select(y.is_finite(), lander.land(located), not_finite);
                 settle(items, (*y, height, !height.is_nan()), (offset, only_lifts), (&position, &answered));
+            }
+            if turn < count {
+                prefetch(items, turn * L::WIDTH + AHEAD, L::WIDTH.min(512 / size_of::<T>().max(1)));
+                let at = positions_of::<L, _, _>(&mut items[turn * L::WIDTH..][..L::WIDTH], &position);
+                (*located, *y) = (lander.locate(at), at[1]);
             }
         }
     }

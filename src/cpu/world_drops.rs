@@ -7,14 +7,14 @@ use crate::kernel::arithmetic::{clamp, flush};
 use crate::kernel::column::Column;
 use crate::kernel::drop::drop;
 use crate::kernel::grid::{self, Cell, Grid, InPages, Place, integer};
-use crate::kernel::lanes::{Ints, Isa, Kernel, Lanes, MAX_WIDTH, Mask, Squares, prefetch};
+use crate::kernel::lanes::{Ints, Isa, Kernel, Lanes, MAX_WIDTH, Mask, Squares};
 use crate::kernel::pages::Paged;
 use crate::kernel::search::{Found, NOWHERE, Tree, lanes_of};
 use crate::kernel::world_tree::WorldTree;
 use crate::query::{Height, Miss, Probe};
 
-/// The cells of this many vectors are asked of the cache before any is read.
-const BLOCK: usize = 4;
+/// Cells are asked of the cache this many vectors before they are read. The processor does not foresee the next page.
+pub(super) const LEAD: usize = 8;
 
 /// Drops points in two steps, so that a caller can put work between them.
 #[derive(Clone, Copy)]
@@ -65,7 +65,9 @@ impl<'a> Lander<'a> {
             Some(0.0) => y,
             Some(step) => flush(flush(y) + L::splat(step)),
         };
-        Located { ceiling: [x, level, z], place, paged, address: paged.address(self.grid.field), is_inside }
+        let address = paged.address(self.grid.field);
+        address.prefetch();
+        Located { ceiling: [x, level, z], place, paged, address, is_inside }
     }
 
     /// The bits of each [`Height`].
@@ -139,15 +141,15 @@ impl Kernel for Heights<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let Self { lander, positions, heights } = self;
-        let mut located = [lander.locate([L::splat(0.0); 3]); BLOCK];
-        for (first, heights) in (0..).step_by(BLOCK * L::WIDTH).zip(heights.chunks_mut(BLOCK * L::WIDTH)) {
-            for (at, located) in (first..first + heights.len()).step_by(L::WIDTH).zip(&mut located) {
-                *located = lander.locate(positions.load::<L>(at));
+        let (mut ring, count) = ([lander.locate([L::splat(0.0); 3]); LEAD], heights.len() / L::WIDTH);
+        for turn in 0..count + LEAD {
+            let located = &mut ring[turn % LEAD];
+            if let Some(due) = turn.checked_sub(LEAD) {
+                lander.land(located).store(bytemuck::must_cast_slice_mut(&mut heights[due * L::WIDTH..]));
             }
-            for (heights, located) in heights.chunks_exact_mut(L::WIDTH).zip(&located) {
-                lander.land(located).store(bytemuck::must_cast_slice_mut(heights));
+            if turn < count {
+                *located = lander.locate(positions.load::<L>(turn * L::WIDTH));
             }
-            prefetch(heights, 4 * BLOCK * L::WIDTH, BLOCK * L::WIDTH);
         }
     }
 }

@@ -109,8 +109,9 @@ impl Placing {
     }
 }
 
-/// Where a part lies at one time.
+/// Where a part lies at one time. It is packed, since every placement has one.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(Rust, packed(4))]
 pub(crate) struct Stance {
     /// The affine matrix from the shape's frame to the world's.
     pub rows: [[f32; 4]; 3],

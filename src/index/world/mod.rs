@@ -131,7 +131,7 @@ impl WorldIndex {
 
     /// Keeps a part's form, or lets it go.
     pub fn hold(&mut self, slot: u32, form: Option<Arc<IndexedForm>>) {
-        self.meshes.resize(self.meshes.len().max(slot as usize + 1), None);
+        reach(&mut self.meshes, slot, None);
         self.removals += u64::from(form.is_none());
         self.meshes[slot as usize] = form;
     }
@@ -170,6 +170,15 @@ impl Clone for WorldIndex {
             (tree.clone(), occupancy.clone(), meshes.clone(), pyramids.clone());
         Self { serial: serial(), tree, occupancy, meshes, pyramids, skylines: Vec::new(), ..*self }
     }
+}
+
+/// Makes room for a slot. Doubling would leave up to half of a large table unused.
+fn reach<T: Clone>(table: &mut Vec<T>, slot: u32, filler: T) {
+    let length = table.len().max(slot as usize + 1);
+    if length > table.capacity() {
+        table.reserve_exact(length + length / 8 - table.len());
+    }
+    table.resize(length, filler);
 }
 
 /// A piece's box, grown by more than the skin that a particle keeps from it, and by what a mesh that turns may sweep.

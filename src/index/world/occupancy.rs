@@ -13,7 +13,7 @@ pub(crate) struct Occupancy {
     pub origin: [f32; 2],
     /// Cells for each unit.
     pub scale: [f32; 2],
-    /// A power of two. The outermost cells go on without end.
+    /// A multiple of 32. The outermost cells go on without end.
     pub side: u32,
     pub words: Vec<u32>,
 }
@@ -25,7 +25,7 @@ impl Occupancy {
 
     /// Clears it, and fits it to so many boxes within one.
     pub(super) fn reset(&mut self, count: usize, all: Bounds) {
-        let side = (FINENESS * count.isqrt()).next_power_of_two().clamp(SIDES[0], SIDES[1]);
+        let side = (FINENESS * count.isqrt()).next_multiple_of(32).clamp(SIDES[0], SIDES[1]);
         let cell = all.size().xz().max(Vec2::splat(1e-6)) / (side - 3) as f32;
         (self.origin, self.scale, self.side) =
             ((all.low.xz() - 1.5 * cell).into(), cell.recip().into(), side as u32);

@@ -50,7 +50,7 @@ impl RTree {
     pub(super) fn set(&mut self, piece: Piece, bounds: Option<Bounds>) {
         self.clock += 1;
         let holders = &mut self.holders[usize::from(piece.is_page())];
-        holders.resize(holders.len().max(piece.slot() as usize + 1), NOWHERE);
+        super::reach(holders, piece.slot(), NOWHERE);
         let (holder, leaf) = (holders[piece.slot() as usize], Child::of(piece));
         if holder != NOWHERE {
             let (holder, place) = (holder as usize, self.branches[holder as usize].place_of(leaf));

@@ -27,6 +27,16 @@ impl<'a, L: Lanes> Squares<'a, L> {
         }
     }
 
+    /// Asks the cache for them, if they are words.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        for lane in 0..L::WIDTH {
+            let corner = self.from.as_ptr().wrapping_add(index_in(&self.index, lane));
+            prefetch_line(corner.cast());
+            prefetch_line(corner.wrapping_add(self.row).cast());
+        }
+    }
+
     /// Two plain loads for each lane.
     #[inline(always)]
     pub fn load(&self) -> [L::Int; 4] {

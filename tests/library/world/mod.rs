@@ -2,6 +2,7 @@
 
 #[cfg(feature = "wgpu_31")]
 mod frame;
+mod lanes;
 mod parts;
 mod riders;
 mod seams;
