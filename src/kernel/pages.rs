@@ -107,12 +107,12 @@ pub(crate) fn void_at(grid: Grid<InPages>, Place { i, j, u, v }: Place<f32>) -> 
 
 /// Orders triangles that tie as a whole grid would: by row, then by page, and then by their numbers. Meshes come first.
 #[inline(always)]
-pub(crate) fn rank<L: Lanes>(page: &Page, row: L::Int) -> L::Int {
+pub(crate) fn page_rank<L: Lanes>(page: &Page, row: L::Int) -> L::Int {
     L::Int::splat(page.first_rank()) + (row << L::Int::splat(12))
 }
 
 #[inline(always)]
-fn line<L: Lanes>(axis: &Axis, page: &Page, k: usize, own: L) -> L {
+fn page_line<L: Lanes>(axis: &Axis, page: &Page, k: usize, own: L) -> L {
     L::splat(axis.zero) + (L::splat(page.corner[k] as f32) + own) * L::splat(axis.spacing)
 }
 
@@ -139,7 +139,7 @@ pub(crate) fn page_boxes<L: Lanes>(
         let (axis, size) = (&field.axes[k], L::splat((1 << tier.shift[k]) as f32));
         let among_siblings = L::load(&CHILDREN[tier.split as usize % 4][k][first..]);
         let start = (L::splat((place[k] << bits) as i32 as f32) + among_siblings) * size;
-        (low[2 * k], high[2 * k]) = (line(axis, page, k, start), line(axis, page, k, start + size));
+        (low[2 * k], high[2 * k]) = (page_line(axis, page, k, start), page_line(axis, page, k, start + size));
     }
     Boxes { low, high, slab: None }
 }
@@ -159,12 +159,12 @@ pub(crate) fn page_triangles<L: Lanes>(
     let cell = paged.cell(field, [L::from_bits(a), L::from_bits(b), L::from_bits(c), L::from_bits(d)]);
     let facet: Facet<L> = grid::facet_of(Grid::paged(field), Place { i, j, u: i, v: j }, cell, half.lt(one));
     let [along_x, along_z] = &field.axes;
-    let x = [line(along_x, page, 0, i), line(along_x, page, 0, i + one)];
-    let z = [line(along_z, page, 1, j), line(along_z, page, 1, j + one)];
+    let x = [page_line(along_x, page, 0, i), page_line(along_x, page, 0, i + one)];
+    let z = [page_line(along_z, page, 1, j), page_line(along_z, page, 1, j + one)];
     Triangles {
         corners: corners_between(facet, x, z),
         indices: int(page.first) + paged.number() + paged.number() + integer(half),
-        ranks: rank::<L>(page, paged.j),
+        ranks: page_rank::<L>(page, paged.j),
         is_solid: !facet.is_hole,
         leaf,
         first,

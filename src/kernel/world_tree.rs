@@ -7,7 +7,7 @@ use super::grid::{self, Grid};
 use super::grid_tree::{surface_at, triangle_index};
 use super::lanes::{Ints, Isa, Lanes, prefetch};
 use super::mesh_tree::{MeshTree, boxes_of};
-use super::pages::{Paged, block, page_boxes, page_child, page_triangles, rank, void_at};
+use super::pages::{Paged, block, page_boxes, page_child, page_rank, page_triangles, void_at};
 use super::placed::{place_boxes, place_triangle};
 use super::search::{Boxes, Bracket, Found, Node, Search, Tree, Triangles, walk};
 use super::upright::AmongMeshes;
@@ -126,7 +126,7 @@ impl<'a> WorldTree<'a> {
         let piece = Piece::page(paged.word(grid.field, Ints::splat(page::OWNER_AT as u32)).lane(0));
         let ((leaf, slot), triangle) = (paged.leaf(), triangle_index(grid, facet).lane(0));
         let row = Ints::splat(2 * (leaf >> 8) + slot / 4);
-        let (leaf, rank) = (node_in(piece, 0, leaf, FAN).place, rank::<f32>(self.page(piece).1, row).lane(0));
+        let (leaf, rank) = (node_in(piece, 0, leaf, FAN).place, page_rank::<f32>(self.page(piece).1, row).lane(0));
         column.offer(Found { key: grid::height(facet), triangle, rank, leaf, slot: slot + triangle % 2 });
     }
 

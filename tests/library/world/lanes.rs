@@ -49,7 +49,7 @@ fn positions(terrain: &Terrain, random: &mut Random) -> Vec<Vec3> {
 
 #[test]
 fn batches_have_the_bits_of_the_walk() {
-    for backend in cpu_backends().into_iter().skip(1) {
+    for backend in cpu_backends().filter(|backend| !backend.to_string().contains("scalar")) {
         let (mut terrain, mut random) = (village(&backend.clone().with_verify(Verify::Full)), Random(1));
         for _ in 0..2 {
             let (unverified, positions) =
