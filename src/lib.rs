@@ -70,9 +70,16 @@ pub mod workload;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::base::Random;
+    pub use crate::base::memory::check as check_memory;
     pub use crate::ground::landscape;
     #[cfg(feature = "io")]
+    pub use crate::io::heightmap::ground::open_raster;
+    #[cfg(feature = "io")]
+    pub use crate::io::model::record::Z_UP_COMMENT;
+    #[cfg(feature = "io")]
     pub use crate::io::number::{Number, npy_header};
+    #[cfg(feature = "io")]
+    pub use crate::io::table::is_of_features;
     #[cfg(feature = "io")]
     pub use crate::io::world::{Lattice, Named, Stream, as_grid, as_mesh, material_of, mesh_of};
     pub use crate::terrain::adapters::Adapter;
@@ -96,7 +103,7 @@ pub use terrain::wgpu_31;
 pub use terrain::{Backend, Pending, Refiner, Sphere, Surface, Terrain, Uvs, view, wgsl, world};
 
 /// Changes whenever any result changes by a bit. Lockstep games and baked data can depend on it.
-pub const NUMERICS_VERSION: u32 = 2;
+pub const NUMERICS_VERSION: u32 = 3;
 
 // Losing either trait would break users, under any set of features.
 const _: () = {

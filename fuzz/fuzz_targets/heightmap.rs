@@ -1,4 +1,4 @@
-//! Heightmaps that are told apart by their content: GeoTIFF, PNG, EXR, ASCII grid, `.npy` and delimited text.
+//! Heightmaps that are told apart by their content: GeoTIFF, PNG, BMP, EXR, ASCII grid, ZIP, `.npy`, XYZ and text.
 
 #![no_main]
 

@@ -1,4 +1,4 @@
-//! Tables of points, as delimited text or `.npy`.
+//! Tables of points, as delimited text, `.npy`, GPX or GeoJSON.
 
 #![no_main]
 

@@ -6,10 +6,11 @@ use super::certificate::{Certificate, certify};
 use super::lattice::{Cut, Lattice, Patch, Twin, Window};
 use super::overview::Overview;
 use super::placement::Placement;
+use super::quantizer::in_units;
 use super::sample::sample;
 use super::source::{Kind, Source, lines_of};
 use super::{Bake, Fit, fit};
-use crate::base::{Count, Error, MAX_MAGNITUDE, Result, Subnormals, flush};
+use crate::base::{Count, Error, Result, Subnormals, flush};
 use crate::ground::{Diagonals, Heightfield};
 use crate::query::Report;
 use crate::terrain::Terrain;
@@ -113,8 +114,7 @@ impl<'a> Baker<'a> {
     /// Two corners on the map, between which lies all the source that a window depends on.
     #[cfg(feature = "io")]
     pub(super) fn area_behind(&self, window: Window) -> [[f64; 2]; 2] {
-        let (Window { first, last }, side) =
-            (window.grown(self.apron()), self.source.block_side(&self.lattice));
+        let (Window { first, last }, side) = (self.apron(window), self.source.block_side(&self.lattice));
         let blocks =
             Window { first: first.map(|k| k - k % side), last: last.map(|k| k.next_multiple_of(side)) };
         let area = self.lattice.area(blocks.within(self.lattice.whole()));
@@ -154,10 +154,16 @@ impl<'a> Baker<'a> {
 
     pub(super) fn piece(&self, window: Window) -> Result<Baked> {
         let _mode = Subnormals::kept();
-        let (heights, report) = self.heights(window)?;
+        let (heights, unfilled, report) = self.heights(window)?;
         let mut errors = self.bake.error_map.then(|| Patch::new(heights.window)).transpose()?;
         let anchor = self.terrain.ground().anchor();
-        let certificate = certify(&self.source, anchor, &self.lattice, &heights, errors.as_mut());
+        let certificate = certify(
+            &self.source,
+            anchor,
+            &self.lattice,
+            [&heights, unfilled.as_ref().unwrap_or(&heights)],
+            errors.as_mut(),
+        );
         Ok(Baked {
             field: self.field(heights)?,
             certificate,
@@ -170,15 +176,23 @@ impl<'a> Baker<'a> {
         self.field(self.heights(self.window(tile)?)?.0)
     }
 
-    /// A fit looks one cell beyond the tile, at samples whose filling looks one further.
-    fn apron(&self) -> u32 {
-        if self.bake.fit == Fit::Exact { 0 } else { 1 + u32::from(self.bake.fills_holes) }
+    /// The samples that those of a window depend on. Filling looks one cell further than a fit.
+    pub(super) fn apron(&self, window: Window) -> Window {
+        match self.bake.fit {
+            Fit::Exact => window,
+            _ => fit::apron(&self.source, &self.lattice, window)
+                .grown(self.bake.fills_holes.into())
+                .within(self.lattice.whole()),
+        }
     }
 
-    fn heights(&self, window: Window) -> Result<(Patch, Report)> {
+    /// With the samples as they were before any hole was filled, if one was.
+    fn heights(&self, window: Window) -> Result<(Patch, Option<Patch>, Report)> {
         let Self { bake, source, lattice, .. } = self;
-        let (mut heights, report) = self.samples(window.grown(self.apron()).within(lattice.whole()))?;
-        if bake.fills_holes {
+        let (mut heights, report) = self.samples(self.apron(window))?;
+        let fills_holes = bake.fills_holes && heights.values.iter().any(|height| height.is_nan());
+        let unfilled = fills_holes.then(|| heights.part(window));
+        if fills_holes {
             if bake.fit == Fit::Above {
                 fit::fill_rims(source, lattice, &mut heights)?;
             }
@@ -189,8 +203,7 @@ impl<'a> Baker<'a> {
                 .for_each(|height| *height = source.whole.range()[0]);
         }
         if bake.fit != Fit::Exact {
-            let range = bake.quantizer.map_or([-MAX_MAGNITUDE, MAX_MAGNITUDE], |quantizer| quantizer.range());
-            heights = fit::moved(source, lattice, &heights, window, bake.fit, range)?;
+            heights = fit::fitted(source, lattice, heights, window, bake.fit)?;
             // The sign of a NaN that has been through arithmetic differs from one machine to another.
             heights
                 .values
@@ -199,9 +212,10 @@ impl<'a> Baker<'a> {
         }
         if let Some(quantizer) = bake.quantizer {
             heights.values.iter_mut().for_each(|height| *height = quantizer.round(*height, bake.fit));
+        } else if let Some(unit) = bake.stored_unit {
+            heights.values.iter_mut().for_each(|height| *height = in_units(*height, unit, bake.fit));
         }
-
-        Ok((heights, report))
+        Ok((heights, unfilled, report))
     }
 
     fn tile_side(&self) -> u32 {

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use glam::DVec2;
 
-use super::lattice::{Cut, Lattice, Patch};
+use super::lattice::{Area, Cut, Lattice, Patch, Ruler};
 use super::overlay::{Judge, Witness, overlay};
 use super::source::Source;
 use crate::base::{into_inner, lock};
@@ -19,6 +19,8 @@ pub struct Certificate {
     above: Gap,
     below: Gap,
     is_bound: bool,
+    /// The largest piece, with its area for a distance.
+    bridged: Gap,
 }
 
 /// The greatest vertical distance in one direction, and its place.
@@ -31,9 +33,13 @@ pub struct Gap {
 impl Certificate {
     /// As a sidecar has it: the distance and the place, above and below.
     #[cfg(feature = "io")]
-    pub(crate) fn recorded(gaps: [(f64, Option<[f64; 2]>); 2], is_bound: bool) -> Self {
+    pub(crate) fn recorded(
+        gaps: [(f64, Option<[f64; 2]>); 2],
+        is_bound: bool,
+        bridged: Option<[f64; 2]>,
+    ) -> Self {
         let [above, below] = gaps.map(|(distance, place)| Gap { distance, place });
-        Self { above, below, is_bound }
+        Self { above, below, is_bound, bridged: Gap { distance: 0.0, place: bridged } }
     }
 
     /// The farthest that the grid lies over the source.
@@ -57,11 +63,22 @@ impl Certificate {
         self.is_bound
     }
 
+    /// A place on the map where the grid has ground and the source has none, as in a hole that misses every sample.
+    /// Holes that were [filled](super::Bake::with_holes_filled) do not count.
+    pub fn bridged_hole(&self) -> Option<[f64; 2]> {
+        self.bridged.place
+    }
+
     /// The certificate of two tiles together.
     #[must_use]
     pub fn union(self, other: Self) -> Self {
         let (above, below) = (self.above.greater(other.above), self.below.greater(other.below));
-        Self { above, below, is_bound: self.is_bound || other.is_bound }
+        Self {
+            above,
+            below,
+            is_bound: self.is_bound || other.is_bound,
+            bridged: self.bridged.greater(other.bridged),
+        }
     }
 }
 
@@ -82,12 +99,13 @@ impl Gap {
     }
 }
 
-/// Also fills in `errors`, if given, with the worst gap that each sample bears on.
+/// Also fills in `errors`, if given, with the worst gap that each sample bears on. `sampled` is the grid before its holes
+/// were filled.
 pub(super) fn certify(
     source: &Source,
     anchor: Anchor,
     lattice: &Lattice,
-    baked: &Patch,
+    [baked, sampled]: [&Patch; 2],
     errors: Option<&mut Patch>,
 ) -> Certificate {
     let (certificate, errors) = (Mutex::new(Certificate::default()), errors.map(Mutex::new));
@@ -95,15 +113,24 @@ pub(super) fn certify(
         let part = baked.part(block.window);
         let own_errors = errors.as_ref().map(|_| part.values.iter().map(|sample| sample * 0.0).collect());
         let least = Gap { distance: 2.0 * source.noise(), place: None };
-        let mut judge = Worst { lattice, anchor, baked: &part, gaps: [least; 2], errors: own_errors };
+        let mut judge = Worst {
+            lattice,
+            anchor,
+            baked: &part,
+            sampled,
+            gaps: [least; 2],
+            bridged: Gap::default(),
+            errors: own_errors,
+        };
         let is_bound = overlay(source, lattice, &block, baked.window, &mut judge);
 
         let [above, below] = judge.gaps.map(|gap| if gap.place.is_some() { gap } else { Gap::default() });
+        let bridged = judge.bridged;
         if let Some((errors, values)) = errors.as_ref().zip(judge.errors) {
             lock(errors).merge(&Patch { window: block.window, values }, worse);
         }
         let mut certificate = lock(&certificate);
-        *certificate = certificate.union(Certificate { above, below, is_bound });
+        *certificate = certificate.union(Certificate { above, below, is_bound, bridged });
     });
     into_inner(certificate)
 }
@@ -116,6 +143,8 @@ struct Worst<'a> {
     lattice: &'a Lattice<'a>,
     anchor: Anchor,
     baked: &'a Patch,
+    sampled: &'a Patch,
+    bridged: Gap,
     /// Above, and below.
     gaps: [Gap; 2],
     errors: Option<Vec<f32>>,
@@ -132,6 +161,33 @@ impl Judge for Worst<'_> {
             witness.corners.into_iter().for_each(|corner| errors[corner] = worse(errors[corner], gap as f32));
         }
     }
+
+    const MINDS_GAPS: bool = true;
+
+    fn see_gap(&mut self, middle: DVec2, area: f64) {
+        let (window, cut) = (self.baked.window.within(self.sampled.window), self.lattice.cuts[0]);
+        let Area { low, high } = self.lattice.area(window);
+        if area < self.bridged.distance || middle.cmplt(low).any() || middle.cmpge(high).any() {
+            return;
+        }
+        let cell @ [i, j] = [0, 1]
+            .map(|k| window.first[k] + Ruler::new(self.lattice.lines_of(window)[k]).cell(middle[k]) as u32);
+        let (first, diagonal) = (self.lattice.point(cell), cut.diagonal(cell));
+        let shares = (middle - first) / (self.lattice.point([i + 1, j + 1]) - first);
+        let has_it = |(corners, is_hole): ([u32; 3], bool)| {
+            // The corner that the triangle lacks is across the diagonal.
+            let lacking = 6 - corners.iter().sum::<u32>();
+            let is_inside =
+                (shares - DVec2::new((lacking % 2).into(), (lacking / 2).into())).abs().element_sum() > 1.0;
+            let sample = |corner: u32| {
+                self.sampled.values[self.sampled.window.index([i + corner % 2, j + corner / 2])]
+            };
+            is_inside && !is_hole && corners.into_iter().all(|corner| !sample(corner).is_nan())
+        };
+        if diagonal.triangles().into_iter().zip(cut.holes(cell)).any(has_it) {
+            self.bridged = self.bridged.greater(Gap { distance: area, place: Some(self.on_map(middle)) });
+        }
+    }
 }
 
 impl Worst<'_> {
@@ -142,9 +198,12 @@ impl Worst<'_> {
             let first = self.lattice.point(samples[0]);
             let offsets = (1..N).map(|k| witness.weights[k] * (self.lattice.point(samples[k]) - first));
             let local = first + offsets.sum::<DVec2>();
-            let place = DVec2::from(self.anchor.position()) + local / DVec2::from(self.anchor.scale());
-            self.gaps[usize::from(gap < 0.0)] = Gap { distance: gap.abs(), place: Some(place.into()) };
+            self.gaps[usize::from(gap < 0.0)] = Gap { distance: gap.abs(), place: Some(self.on_map(local)) };
         }
+    }
+
+    fn on_map(&self, local: DVec2) -> [f64; 2] {
+        (DVec2::from(self.anchor.position()) + local / DVec2::from(self.anchor.scale())).into()
     }
 
     /// Whether some baked triangle has all these samples. An edge between two holes is no ground.

@@ -69,5 +69,5 @@ fn gap(source: &Source, field: &Heightfield) -> Result<Certificate> {
     }
     let lattice = Lattice { lines, cuts: vec![Cut::Like(Twin { field, first: [0; 2] })] };
     let heights = Patch { window: lattice.whole(), values: field.vertices().map(|[_, y, _]| y).collect() };
-    Ok(certify(source, anchor, &lattice, &heights, None))
+    Ok(certify(source, anchor, &lattice, [&heights; 2], None))
 }

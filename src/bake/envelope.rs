@@ -12,6 +12,9 @@ const HAIR: f64 = 1e-12;
 /// A piece that is fewer hairs wide is left out: the faces over it could all miss it, and show what is beneath.
 const THINNEST: f64 = 32.0;
 
+/// A gap that is narrower, as a share of its coordinates, is the rounding of f32 where an edge meets two others.
+const CRACK: f64 = 1e-6;
+
 /// Tests for each triangle, after which a tangle is left as it is.
 const PATIENCE: usize = 2000;
 
@@ -21,13 +24,16 @@ pub(super) struct Top {
     pub is_paired: bool,
     /// Whether any lay over another.
     pub overlaps: bool,
+    /// The middle and the area of each convex piece that none covers.
+    pub gaps: Vec<(DVec2, f64)>,
 }
 
 /// Keeps what is seen from above of anticlockwise triangles. The first `front` were wound one way in the mesh, and the
 /// rest the other.
 pub(super) fn keep_top(triangles: &mut Vec<Triangle>, front: usize, area: Area, noise: f64) -> Top {
-    if layers(triangles, area).is_some_and(|layers| layers <= 1) {
-        return Top { is_paired: true, overlaps: false };
+    if let Some(layers @ ..=1) = layers(triangles, area) {
+        let gaps = Vec::from_iter((layers == 0).then(|| middle_and_area(&area.corners())));
+        return Top { is_paired: true, overlaps: false, gaps };
     }
     // Most of a closed sculpt is one whole sheet, well clear of its underside.
     let all = triangles.len();
@@ -37,10 +43,11 @@ pub(super) fn keep_top(triangles: &mut Vec<Triangle>, front: usize, area: Area, 
         let is_clear = triangles[lower.clone()].as_flattened().iter().all(|corner| corner.y <= lowest);
         if is_clear && layers(&triangles[upper], area) == Some(1) {
             triangles.drain(lower);
-            return Top { is_paired: true, overlaps: true };
+            return Top { is_paired: true, overlaps: true, gaps: Vec::new() };
         }
     }
-    Top { is_paired: false, overlaps: keep_visible(triangles, area, noise) }
+    let mut gaps = Vec::new();
+    Top { is_paired: false, overlaps: keep_visible(triangles, area, noise, &mut gaps), gaps }
 }
 
 /// How many layers anticlockwise triangles make over the area, if all are unbroken.
@@ -77,7 +84,7 @@ fn mix(bits: u64) -> u64 {
 /// Cuts anticlockwise triangles down to what no other hides, and says whether any lay over another.
 ///
 /// A tangle that would take too long is left whole. Its hidden layers can only make a gap seem greater.
-fn keep_visible(triangles: &mut Vec<Triangle>, area: Area, noise: f64) -> bool {
+fn keep_visible(triangles: &mut Vec<Triangle>, area: Area, noise: f64, gaps: &mut Vec<(DVec2, f64)>) -> bool {
     let faces: Vec<_> = triangles.iter().map(Face::new).collect();
     let hair =
         HAIR * (area.high - area.low).max_element() + 4.0 * f64::EPSILON * area.high.abs().max_element();
@@ -89,6 +96,9 @@ fn keep_visible(triangles: &mut Vec<Triangle>, area: Area, noise: f64) -> bool {
     while let Some((region, top, mut rivals)) = regions.pop() {
         if rivals.is_empty() {
             visible.extend(top.into_iter().flat_map(|top| top.over(&region)));
+            let is_gap = top.is_none()
+                && is_wider_than(&region, CRACK * area.high.abs().max(area.low.abs()).max_element());
+            gaps.extend(is_gap.then(|| middle_and_area(&region)));
             continue;
         }
         // Splitting at random keeps the pieces few, as it keeps quicksort shallow.
@@ -150,6 +160,11 @@ fn is_wider_than(polygon: &[DVec2], width: f64) -> bool {
         |(a, b): (DVec2, DVec2)| DVec2::new((a - polygon[0]).perp_dot(b - a), (b - a).abs().max_element());
     let [twice_area, perimeter] = edges(polygon).map(measure).sum::<DVec2>().to_array();
     twice_area > width * perimeter
+}
+
+fn middle_and_area(polygon: &[DVec2]) -> (DVec2, f64) {
+    let twice_area: f64 = edges(polygon).map(|(a, b)| (a - polygon[0]).perp_dot(b - a)).sum();
+    (polygon.iter().sum::<DVec2>() / polygon.len() as f64, twice_area / 2.0)
 }
 
 fn edges(polygon: &[DVec2]) -> impl Iterator<Item = (DVec2, DVec2)> {

@@ -15,7 +15,7 @@ pub(super) fn gather(tree: &WorldTree, lattices: &[Lined], area: Area) -> Vec<Tr
     is_mixed |= !found.is_empty();
     for lattice in lattices {
         let before = found.len();
-        lattice.for_each_triangle(area, |corners, _| found.push(corners));
+        lattice.for_each_triangle(area, |corners| found.push(corners));
         is_mixed |= before > 0;
     }
     if is_mixed {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::DVec2;
 
-use crate::base::{Count, Error, ErrorKind, Result, huge_pages};
+use crate::base::{Count, Result, huge_pages, memory};
 use crate::ground::{Diagonal, Diagonals, Heightfield, Parity};
 
 /// How the baked cells are cut.
@@ -165,13 +165,14 @@ impl Window {
     }
 
     /// Where each row of a part of it lies among its values.
-    fn rows(self, part: Self) -> impl Iterator<Item = Range<usize>> {
+    pub fn rows(self, part: Self) -> impl Iterator<Item = Range<usize>> {
         let row = move |row| self.index([part.first[0], row])..self.index([part.last[0], row]) + 1;
         (part.first[1]..=part.last[1]).map(row)
     }
 }
 
 /// A value for each sample of a window, row by row.
+#[derive(Clone)]
 pub(super) struct Patch {
     pub window: Window,
     pub values: Vec<f32>,
@@ -181,9 +182,7 @@ impl Patch {
     /// All NaN.
     pub fn new(window: Window) -> Result<Self> {
         let (mut values, count) = (Vec::new(), window.count());
-        let no_memory =
-            |_| Error::new(ErrorKind::OutOfMemory, format!("no memory for {} samples", Count(count)));
-        values.try_reserve_exact(count).map_err(no_memory)?;
+        memory::reserve(&mut values, count, format_args!("{} samples", Count(count)))?;
         huge_pages::expect(&mut values);
         values.resize(count, f32::NAN);
         Ok(Self { window, values })
@@ -199,6 +198,9 @@ impl Patch {
     /// Combines the values that both have.
     pub fn merge(&mut self, other: &Self, combine: impl Fn(f32, f32) -> f32) {
         let common = self.window.within(other.window);
+        if (0..2).any(|k| common.first[k] > common.last[k]) {
+            return;
+        }
         for (ours, theirs) in self.window.rows(common).zip(other.window.rows(common)) {
             let pairs = self.values[ours].iter_mut().zip(&other.values[theirs]);
             pairs.for_each(|(ours, &theirs)| *ours = combine(*ours, theirs));

@@ -59,6 +59,8 @@ pub struct Bake {
     pub(crate) either_diagonal: bool,
     pub(crate) fit: Fit,
     quantizer: Option<Quantizer>,
+    /// Without a quantizer: what the f32 of a file are multiplied by.
+    pub(crate) stored_unit: Option<f64>,
     pub(crate) fills_holes: bool,
     pub(crate) tile: Option<u32>,
     pub(crate) error_map: bool,

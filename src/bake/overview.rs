@@ -20,9 +20,8 @@ pub(crate) struct Overview {
 pub(crate) struct WholeGrid {
     /// It has no samples.
     pub lines: Heightfield,
-    /// Whether it has every sample, and whether it is known to have every triangle.
+    /// Whether it has every sample.
     pub is_solid: bool,
-    pub is_whole: bool,
 }
 
 impl Overview {
@@ -35,7 +34,6 @@ impl Overview {
         let grid = WholeGrid {
             lines: Heightfield::paged(field.axes, field.spacing(), field.anchor()),
             is_solid: field.is_solid(),
-            is_whole: !field.is_mixed_and_holed().1,
         };
         Self {
             anchor: field.anchor(),

@@ -93,3 +93,15 @@ impl Quantizer {
         }
     }
 }
+
+/// The nearest height, on the side that the fit allows, that is an f32 times `unit`.
+pub(super) fn in_units(height: f32, unit: f64, fit: Fit) -> f32 {
+    let (stored, read) =
+        ((f64::from(height) / unit) as f32, |stored: f32| flush((f64::from(stored) * unit) as f32));
+    match fit {
+        _ if height.is_nan() => height,
+        Fit::Above if read(stored) < height => read(stored.next_up()),
+        Fit::Below if read(stored) > height => read(stored.next_down()),
+        _ => read(stored),
+    }
+}

@@ -34,7 +34,7 @@ pub(super) enum Kind<'a> {
 
 pub(super) struct Lined<'a> {
     pub field: &'a Heightfield,
-    lines: [Vec<f64>; 2],
+    pub lines: [Vec<f64>; 2],
 }
 
 impl<'a> Lined<'a> {
@@ -42,15 +42,19 @@ impl<'a> Lined<'a> {
         Self { field, lines: lines_of(field.axes) }
     }
 
-    /// Visits the triangles of the cells that touch an area, and says whether each cell is clear of the border.
+    /// The cells that touch an area.
+    pub fn cells(&self, area: Area) -> [Range<usize>; 2] {
+        [0, 1].map(|k| Ruler::new(&self.lines[k]).cells(area.low[k], area.high[k]))
+    }
+
+    /// Visits the triangles of the cells that touch an area.
     #[inline(always)]
-    pub fn for_each_triangle(&self, area: Area, mut visit: impl FnMut([[f32; 3]; 3], bool)) {
-        let Self { field, lines } = self;
-        let [columns, rows] = [0, 1].map(|k| Ruler::new(&lines[k]).cells(area.low[k], area.high[k]));
+    pub fn for_each_triangle(&self, area: Area, mut visit: impl FnMut([[f32; 3]; 3])) {
+        let field = self.field;
+        let [columns, rows] = self.cells(area);
         for cell in rows.flat_map(|j| columns.clone().map(move |i| [i, j])) {
-            let is_inner = (0..2).all(|k| cell[k] > 0 && cell[k] + 2 < lines[k].len());
             for half in field.halves(cell.map(|k| k as u32)).into_iter().filter(|half| !half.is_hole) {
-                visit(half.corners.map(|corner| field.vertex(corner)), is_inner);
+                visit(half.corners.map(|corner| field.vertex(corner)));
             }
         }
     }
@@ -137,9 +141,25 @@ impl<'a> Source<'a> {
         });
     }
 
+    /// Visits the numbers up to `count` on every thread.
+    pub fn for_each(&self, count: usize, visit: impl Fn(usize) + Sync) {
+        self.cpu.for_each(0..count, 1, |numbers: Range<usize>| numbers.for_each(&visit));
+    }
+
     pub fn block_side(&self, lattice: &Lattice) -> u32 {
-        let samples = lattice.lines[0].len() as f64 * lattice.lines[1].len() as f64;
-        ((samples / self.whole.triangles * BLOCK_TRIANGLES).sqrt() as u32).clamp(1, WIDEST_BLOCK)
+        // A grid's triangles are never held together.
+        let triangles = if self.whole.grid.is_some() { 16.0 * BLOCK_TRIANGLES } else { BLOCK_TRIANGLES };
+        ((triangles / self.triangles_per_cell(lattice)).sqrt() as u32).clamp(1, WIDEST_BLOCK)
+    }
+
+    /// On average. The lattice may cover only part of the source.
+    pub fn triangles_per_cell(&self, lattice: &Lattice) -> f64 {
+        let (all, cells) = (lattice.area(lattice.whole()), lattice.whole().last.map(f64::from));
+        let across = |k: usize| {
+            let [low, high] = self.whole.extent()[k].map(f64::from);
+            cells[k] * ((high - low) / (all.high[k] - all.low[k])).max(1.0)
+        };
+        self.whole.triangles / (across(0) * across(1))
     }
 
     /// Lists, in the mesh's own order, the triangles of each block in one row of blocks.

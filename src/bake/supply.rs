@@ -5,6 +5,8 @@ use super::lattice::Window;
 use crate::base::Result;
 use crate::terrain::Terrain;
 
+const MOST_APRON: usize = 3;
+
 /// Parts of a world that come when they are asked for. An area is two opposite corners on the map.
 pub(crate) trait Supply {
     fn has_room_for(&self, area: [[f64; 2]; 2]) -> bool;
@@ -23,7 +25,9 @@ impl Baker<'_> {
         let mut waiting = vec![self.window(tile)?];
         while let Some(window) = waiting.pop() {
             let area = self.area_behind(window);
-            match halves(window) {
+            // Under a fit, a piece that is mostly apron takes longer and needs no less.
+            let is_mostly_apron = self.apron(window).count() > MOST_APRON * window.count();
+            match halves(window).filter(|_| !is_mostly_apron) {
                 Some([first, second]) if !supply.has_room_for(area) => waiting.extend([second, first]),
                 _ => take(window.first, self.on(supply.terrain_over(area)?).piece(window)?),
             }

@@ -12,6 +12,7 @@ mod fork;
 mod free_list;
 pub(crate) mod huge_pages;
 mod lock;
+pub(crate) mod memory;
 mod prefetch;
 mod random;
 mod range;

@@ -23,17 +23,19 @@ const METRES_PER_DEGREE: f64 = 6_371_008.8 * std::f64::consts::PI / 180.0;
 pub struct Anchor {
     position: [f64; 2],
     scale: [f64; 2],
+    in_degrees: bool,
+    height_unit: f64,
 }
 
 impl Anchor {
     /// The frame's zero lies at `[x, z]`, and its axes are the map's.
     pub const fn at(position: [f64; 2]) -> Self {
-        Self { position, scale: [1.0, 1.0] }
+        Self { position, scale: [1.0, 1.0], in_degrees: false, height_unit: 1.0 }
     }
 
     /// The frame's zero lies at `[easting, northing]`, with +X east and +Z south, as a raster's rows run.
     pub const fn north_up(position: [f64; 2]) -> Self {
-        Self { position, scale: [1.0, -1.0] }
+        Self { scale: [1.0, -1.0], ..Self::at(position) }
     }
 
     /// Like [`north_up`](Self::north_up) for a map in degrees, `[longitude, latitude]`. The frame is in metres,
@@ -41,7 +43,11 @@ impl Anchor {
     pub fn geographic(position: [f64; 2], true_at: f64) -> Self {
         // The platform's cosine may differ in its last bit, and the answers must not.
         let cosine = libm::cos(true_at.to_radians());
-        Self { position, scale: [METRES_PER_DEGREE * cosine, -METRES_PER_DEGREE] }
+        Self {
+            scale: [METRES_PER_DEGREE * cosine, -METRES_PER_DEGREE],
+            in_degrees: true,
+            ..Self::at(position)
+        }
     }
 
     /// The map coordinates of the frame's zero.
@@ -50,6 +56,8 @@ impl Anchor {
     }
 
     /// Local units for each map unit, along X and Z. The second is negative when north is up.
+    ///
+    /// The frame is in the unit of the heights, so this is not 1 for a raster in metres whose heights are in feet.
     pub const fn scale(&self) -> [f64; 2] {
         self.scale
     }
@@ -77,7 +85,41 @@ impl Anchor {
     }
 
     pub(crate) fn is_geographic(self) -> bool {
-        self.scale[1].abs() != 1.0
+        self.in_degrees
+    }
+
+    #[cfg(feature = "io")]
+    pub(crate) fn recorded(position: [f64; 2], scale: [f64; 2], in_degrees: bool, height_unit: f64) -> Self {
+        Self { position, scale, in_degrees, height_unit }
+    }
+
+    /// A unit of height in units of the map, or in metres if those are degrees.
+    pub(crate) fn height_unit(self) -> f64 {
+        self.height_unit
+    }
+
+    pub(crate) fn with_height_unit(self, unit: f64) -> Self {
+        let scale = match unit == self.height_unit {
+            true => self.scale,
+            false if self.in_degrees => self.scale.map(|scale| scale * self.height_unit / unit),
+            false => self.scale.map(|scale| scale.signum() / unit),
+        };
+        Self { scale, height_unit: unit, ..self }
+    }
+
+    /// Of the names that a longitude has, the one nearest to ground that runs from `west` to `east`.
+    #[inline]
+    pub(crate) fn wrapped(self, longitude: f64, ends: impl FnOnce() -> [f64; 2]) -> f64 {
+        if !self.in_degrees || longitude.abs() > 360.0 {
+            return longitude;
+        }
+        let [west, east] = ends();
+        let beyond = longitude - west.midpoint(east);
+        if beyond.abs() > (0.5 * (east - west)).max(180.0) {
+            longitude - 360f64.copysign(beyond)
+        } else {
+            longitude
+        }
     }
 
     pub(crate) fn moved_to(self, position: [f64; 2]) -> Self {

@@ -34,7 +34,7 @@ pub enum Engine {
     BulletDiamond,
     /// Bullet's zigzag subdivision: rows-even. Tested as the diamond is, and with the same caution.
     BulletZigzag,
-    /// `HeightMapShape3D`: anti; NaN is a hole. Read from its source.
+    /// `HeightMapShape3D`: anti; square cells and a uniform scale; NaN is a hole. Read from its source.
     Godot,
     /// Godot's Terrain3D draws main, though its own query is bilinear. Read from its source.
     Terrain3D,
@@ -44,7 +44,7 @@ pub enum Engine {
     Unreal,
     /// Main with rows along +y, which is anti in the row order of its PNG files. Read from its source.
     MuJoCo,
-    /// Main, Z-up. It moves vertices on steep slopes, where only its mesh is the truth. Read from its source.
+    /// Main, Z-up; square cells; signed 16-bit samples whose first axis is x. It moves vertices on steep slopes, where only its mesh is the truth. Read from its source.
     IsaacLab,
     /// Anti. Read from its source.
     ThreeJs,
@@ -56,7 +56,7 @@ pub enum Engine {
     Ode,
     /// Anti, with rows that run south. Read from its source.
     Cesium,
-    /// Rows-even, in its terrain's own space. Read from its source.
+    /// Rows-even, in its terrain's own space; 2ⁿ + 1 square. Read from its source.
     Ogre,
 }
 
@@ -103,6 +103,11 @@ impl Engine {
         matches!(self, Self::Rapier | Self::Jolt | Self::PhysX | Self::Godot)
     }
 
+    #[cfg(feature = "io")]
+    pub(crate) fn needs_square_cells(self) -> bool {
+        matches!(self, Self::Godot | Self::Terrain3D | Self::Unreal | Self::IsaacLab | Self::Ogre)
+    }
+
     /// The smallest grid that it imports with at least this many samples along each side, if there is one.
     pub fn size_at_least(self, size: [u32; 2]) -> Option<[u32; 2]> {
         let longer = size[0].max(size[1]);
@@ -110,6 +115,9 @@ impl Engine {
         match self {
             Self::Unity => square(&[33, 65, 129, 257, 513, 1025, 2049, 4097]),
             Self::Unreal => square(&[127, 253, 505, 1009, 2017, 4033, 8129]),
+            Self::Ogre => {
+                square(&[3, 5, 9, 17, 33, 65, 129, 257, 513, 1025, 2049, 4097, 8193, 16_385, 32_769])
+            }
             Self::Jolt => Some([longer.max(4); 2]),
             _ => Some(size),
         }

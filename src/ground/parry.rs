@@ -22,8 +22,11 @@ pub struct ParryLayout {
     pub statuses: Vec<u8>,
     /// The whole extent along X, 1, and the whole extent along Z.
     pub scale: [f32; 3],
-    /// Where to put the collider, since parry centres a field on its origin.
+    /// Where to put the collider in the field's local frame, since parry centres a field on its origin. The
+    /// [`Anchor`](crate::Anchor) is left out, and a field that was read from a file has its origin there.
     pub translation: [f32; 3],
+    /// The same place on the map: the first horizontal coordinate, 0, and the second.
+    pub map_translation: [f64; 3],
 }
 
 impl Heightfield {
@@ -41,13 +44,16 @@ impl Heightfield {
             (u8::from(diagonal == Diagonal::Main) * ZIGZAG) | removed(0) | removed(1)
         };
         let (first, last) = (self.vertex([0, 0]), self.vertex([columns - 1, rows - 1]));
+        let middle = [0, 2].map(|k| first[k].midpoint(last[k]));
+        let on_map = self.anchor().to_map(middle);
         ParryLayout {
             rows: rows as usize,
             columns: columns as usize,
             heights: column_by_column([columns, rows]).map(height).collect(),
             statuses: column_by_column([columns - 1, rows - 1]).map(status).collect(),
             scale: [last[0] - first[0], 1.0, last[2] - first[2]],
-            translation: [first[0].midpoint(last[0]), 0.0, first[2].midpoint(last[2])],
+            translation: [middle[0], 0.0, middle[1]],
+            map_translation: [on_map[0], 0.0, on_map[1]],
         }
     }
 

@@ -8,7 +8,7 @@ use super::heightmap::files_beside;
 use super::mesh::gltf;
 use super::world::files_of;
 
-/// The files that reading this one would read too: a heightmap's sidecar and `.prj`, the buffers of a `.gltf`,
+/// The files that reading this one would read too: a heightmap's sidecar and companions, the buffers of a `.gltf`,
 /// and all the files of a [world](super::WorldFiles).
 ///
 /// Use it to watch them, to copy them, or to keep from writing over them.
@@ -22,7 +22,7 @@ pub fn companions(path: impl AsRef<Path>) -> Vec<PathBuf> {
 }
 
 fn beside(path: &Path) -> Vec<PathBuf> {
-    let mut all: Vec<_> = files_beside(path).into_iter().flatten().collect();
+    let mut all = files_beside(path);
     if file::plain_name(path).ends_with(".gltf") && path.is_file() {
         let folder = path.parent().unwrap_or(Path::new(""));
         let buffers =

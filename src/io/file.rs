@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 
 use flate2::read::MultiGzDecoder;
 
-use super::memory;
-use crate::base::{Count, Error, Result};
+use crate::base::{Count, Error, Result, memory};
 
 /// Deflate cannot shrink data by more than this.
 pub(super) const BEST_DEFLATE: u64 = 1032;
@@ -60,6 +59,12 @@ pub(super) fn plain_name(name: &Path) -> String {
 
 pub(super) fn without_gz(path: &Path) -> PathBuf {
     if is_named_gz(path) { path.with_extension("") } else { path.into() }
+}
+
+pub(super) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut path = path.as_os_str().to_owned();
+    path.push(suffix);
+    path.into()
 }
 
 /// The file at `path`, whose extension may also be in upper case.

@@ -3,17 +3,19 @@
 mod companions;
 mod export;
 mod file;
-mod heightmap;
+mod foreign;
+pub(crate) mod heightmap;
 mod json;
-mod memory;
 mod mesh;
-mod model;
+pub(crate) mod model;
+mod notes;
 pub(crate) mod number;
 mod sample;
 mod sidecar;
-mod table;
+pub(crate) mod table;
 mod text;
 pub(crate) mod world;
+mod xml;
 
 pub use companions::companions;
 pub use export::{Export, ExportOptions, ExportedFile};

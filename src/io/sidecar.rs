@@ -10,11 +10,14 @@ use crate::bake::{Certificate, Gap};
 use crate::base::{Error, Result};
 use crate::ground::{Diagonals, Engine};
 use crate::io::number::Number;
+use crate::io::text::quoted;
 use crate::io::{SampleType, file, json};
+
+const MOST_WARNINGS: usize = 8;
 
 /// The JSON file beside a heightmap: how to read it and, for a bake, its certificate. Its text is what it displays.
 ///
-/// Any key may be left out, and others are passed over.
+/// Any key may be left out, and others are passed over with a warning.
 #[derive(Clone, Debug, Default)]
 pub struct Sidecar {
     pub(super) size: Option<[u32; 2]>,
@@ -32,8 +35,45 @@ pub struct Sidecar {
     /// Whether the second horizontal coordinate falls from row to row, as a northing does.
     pub(super) rows_descend: Option<bool>,
     pub(super) in_degrees: Option<bool>,
+    /// A unit of height in units of the map, or in metres if those are degrees.
+    pub(super) height_unit: Option<f64>,
+    pub(super) xyz: Option<bool>,
     pub(super) bake: Option<BakeRecord>,
+    pub(super) warnings: Vec<Error>,
 }
+
+/// The keys that any file may have in a world file, those of heightmaps alone, and those that are a record.
+pub(super) const FOR_ANY_FILE: [&str; 3] = ["up", "height_scale", "height_offset"];
+pub(super) const FOR_HEIGHTMAPS: [&str; 12] = [
+    "width",
+    "height",
+    "origin",
+    "spacing",
+    "degrees",
+    "height_unit",
+    "layout",
+    "diagonal",
+    "sample_type",
+    "nodata",
+    "engine",
+    "xyz",
+];
+pub(super) const RECORD: [&str; 14] = [
+    "format",
+    "fit",
+    "max_above",
+    "max_below",
+    "max_above_at",
+    "max_below_at",
+    "is_bound",
+    "either_diagonal",
+    "holes",
+    "bridged_hole_at",
+    "tile",
+    "import",
+    "recipe",
+    "crc32",
+];
 
 /// What a bake adds. Reading the heightmap needs none of it.
 #[derive(Clone, Debug)]
@@ -50,7 +90,7 @@ pub(super) struct BakeRecord {
 }
 
 impl Sidecar {
-    /// `None` for the JSON of some other tool, which has no format number.
+    /// `None` for the JSON of some other tool, which has no `format`.
     ///
     /// # Errors
     /// It is not JSON, is of a later format, or has a wrong value.
@@ -60,29 +100,50 @@ impl Sidecar {
     }
 
     pub(super) fn from_json(all: &Value) -> Result<Option<Self>> {
-        match all["format"].as_f64() {
+        match all.get("format").map(|format| (format, format.as_f64())) {
             None => return Ok(None),
-            Some(1.0) => {}
-            Some(other) => {
+            Some((_, Some(1.0))) => {}
+            Some((_, Some(other))) => {
                 return Err(Error::input(format!("its format is {other}, and this version reads only 1")));
+            }
+            Some((other, None)) => {
+                let other = quoted(other.as_str().map_or(other.to_string(), String::from).as_bytes());
+                return Err(Error::input(format!("\"format\" is {other}, which is no number; it must be 1")));
             }
         }
         let layout: Value = get::<serde_json::Map<_, _>>(all, "layout")?.into_iter().flatten().collect();
+        let known = [&FOR_ANY_FILE[..], &FOR_HEIGHTMAPS, &RECORD].concat();
+        let warnings = unknown_keys(all, &known).chain(unknown_keys(&layout, &["fastest", "rows"]));
+        let size = match (get(all, "width")?, get(all, "height")?) {
+            (Some(width), Some(height)) => Some([width, height]),
+            (None, None) => None,
+            _ => return Err(Error::input("\"width\" and \"height\" count samples, and are given together")),
+        };
+        let is_length = |length: &f64| (1e-6..1e6).contains(length);
+        let (spacing, height_unit) = (get::<[f64; 2]>(all, "spacing")?, get(all, "height_unit")?);
+        if spacing.is_some_and(|spacing| spacing.iter().any(|&step| step <= 0.0)) {
+            return Err(Error::input("\"spacing\" must be two positive numbers"));
+        } else if !height_unit.iter().all(is_length) {
+            return Err(Error::input("\"height_unit\" must be from 1e-6 to 1e6"));
+        }
         Ok(Some(Self {
-            size: get(all, "width")?.zip(get(all, "height")?).map(Into::into),
+            size,
             origin: get(all, "origin")?,
-            spacing: get(all, "spacing")?,
+            spacing,
             diagonals: named(all, "diagonal")?,
             z_up: choice(all, "up", &["y"], &["z"])?,
             sample_type: named(all, "sample_type")?,
             nodata: get(all, "nodata")?,
             height_scale: get(all, "height_scale")?,
             height_offset: get(all, "height_offset")?,
-            engine: named(all, "engine").unwrap_or_default(),
+            engine: named(all, "engine")?,
             is_column_major: choice(&layout, "fastest", &["x"], &["y", "z"])?,
             rows_descend: choice(&layout, "rows", &["+y", "+z"], &["-y", "-z"])?,
             in_degrees: get(all, "degrees")?,
-            bake: BakeRecord::parse(all),
+            height_unit,
+            xyz: get(all, "xyz")?,
+            bake: BakeRecord::parse(all)?,
+            warnings: warnings.take(MOST_WARNINGS).collect(),
         }))
     }
 
@@ -102,7 +163,10 @@ impl Sidecar {
             is_column_major: self.is_column_major.or(other.is_column_major),
             rows_descend: self.rows_descend.or(other.rows_descend),
             in_degrees: self.in_degrees.or(other.in_degrees),
+            height_unit: self.height_unit.or(other.height_unit),
+            xyz: self.xyz.or(other.xyz),
             bake: other.bake,
+            warnings: other.warnings,
         }
     }
 
@@ -166,29 +230,65 @@ impl fmt::Display for Sidecar {
                 ]
             }
         };
-        rest.into_iter().for_each(|(key, value)| all[key] = value);
+        let bridged = self.certificate().and_then(|certificate| certificate.bridged_hole());
+        let rare = [
+            ("height_unit", json!(self.height_unit)),
+            ("xyz", json!(self.xyz)),
+            ("bridged_hole_at", json!(bridged.map(|place| place.map(number)))),
+        ];
+        let rare = rare.into_iter().filter(|(_, value)| !value.is_null());
+        rest.into_iter().chain(rare).for_each(|(key, value)| all[key] = value);
         writeln!(f, "{all:#}")
     }
 }
 
 impl BakeRecord {
-    fn parse(all: &Value) -> Option<Self> {
+    /// `None` unless it is whole.
+    fn parse(all: &Value) -> Result<Option<Self>> {
         let gap = |side: &str| {
-            Some((all[format!("max_{side}")].as_f64()?, get(all, &format!("max_{side}_at")).ok()?))
+            let (distance, place) = (get(all, &format!("max_{side}"))?, get(all, &format!("max_{side}_at"))?);
+            Ok::<_, Error>(distance.map(|distance| (distance, place)))
         };
-        let text = |value: &Value| value.as_str().map(String::from);
-        let import = all["import"].as_object().into_iter().flatten();
-        Some(Self {
-            fit: text(&all["fit"])?,
-            certificate: Certificate::recorded([gap("above")?, gap("below")?], all["is_bound"].as_bool()?),
-            either_diagonal: all["either_diagonal"].as_bool()?,
-            holes: all["holes"].as_u64()?,
-            tile: get(all, "tile").ok()?,
-            import: import.map(|(name, value)| Some((name.clone(), text(value)?))).collect::<Option<_>>()?,
-            recipe: text(&all["recipe"])?,
-            crc32: text(&all["crc32"])?,
-        })
+        let (above, below, is_bound) = (gap("above")?, gap("below")?, get(all, "is_bound")?);
+        let (fit, either_diagonal, holes) =
+            (get(all, "fit")?, get(all, "either_diagonal")?, get(all, "holes")?);
+        let (tile, bridged) = (get(all, "tile")?, get(all, "bridged_hole_at")?);
+        let (recipe, crc32) = (get(all, "recipe")?, get(all, "crc32")?);
+        let settings = get::<serde_json::Map<_, _>>(all, "import")?.unwrap_or_default();
+        let setting = |name: &String| Ok((name.clone(), get(&all["import"], name)?.unwrap_or_default()));
+        let import = settings.keys().map(setting).collect::<Result<_>>()?;
+        let whole = || {
+            let certificate = Certificate::recorded([above?, below?], is_bound?, bridged);
+            let (fit, either_diagonal, holes) = (fit?, either_diagonal?, holes?);
+            Some(Self {
+                fit,
+                certificate,
+                either_diagonal,
+                holes,
+                tile,
+                import,
+                recipe: recipe?,
+                crc32: crc32?,
+            })
+        };
+        Ok(whole())
     }
+}
+
+/// Each with the key that it may have been meant for.
+pub(super) fn unknown_keys<'a>(object: &'a Value, known: &'a [&str]) -> impl Iterator<Item = Error> + 'a {
+    let keys = object.as_object().into_iter().flat_map(|all| all.keys());
+    keys.filter(|key| !known.contains(&key.as_str())).map(|wrong| {
+        let start: String = wrong.to_lowercase().chars().take(40).collect();
+        let hint = match known.iter().map(|key| (strsim::damerau_levenshtein(&start, key), key)).min() {
+            Some((distance, key)) if 3 * distance <= key.len() + 1 => format!("is it {key:?}?"),
+            _ => {
+                let listed = known.iter().copied().filter(|key| !RECORD[1..].contains(key));
+                format!("the keys are {}", Vec::from_iter(listed).join(", "))
+            }
+        };
+        Error::input(format!("there is no key {}; {hint}", quoted(wrong.as_bytes())))
+    })
 }
 
 pub(super) fn get<'a, T: Deserialize<'a>>(object: &'a Value, key: &str) -> Result<Option<T>> {
@@ -196,7 +296,9 @@ pub(super) fn get<'a, T: Deserialize<'a>>(object: &'a Value, key: &str) -> Resul
 }
 
 fn named<T: FromStr<Err = Error>>(object: &Value, key: &str) -> Result<Option<T>> {
-    get::<&str>(object, key)?.map(str::parse).transpose()
+    get::<&str>(object, key)?
+        .map(|name| name.parse().map_err(|error: Error| error.at(format_args!("{key:?}"))))
+        .transpose()
 }
 
 pub(super) fn choice(object: &Value, key: &str, no: &[&str], yes: &[&str]) -> Result<Option<bool>> {

@@ -126,7 +126,8 @@ impl<'a> WorldTree<'a> {
         let piece = Piece::page(paged.word(grid.field, Ints::splat(page::OWNER_AT as u32)).lane(0));
         let ((leaf, slot), triangle) = (paged.leaf(), triangle_index(grid, facet).lane(0));
         let row = Ints::splat(2 * (leaf >> 8) + slot / 4);
-        let (leaf, rank) = (node_in(piece, 0, leaf, FAN).place, page_rank::<f32>(self.page(piece).1, row).lane(0));
+        let (leaf, rank) =
+            (node_in(piece, 0, leaf, FAN).place, page_rank::<f32>(self.page(piece).1, row).lane(0));
         column.offer(Found { key: grid::height(facet), triangle, rank, leaf, slot: slot + triangle % 2 });
     }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::{DVec3, Vec3};
 
 use super::ROUNDING;
-use crate::ground::cage::{Boundary, Cage, CreaseMethod, INFINITE};
+use crate::ground::cage::{Boundary, Cage, CreaseMethod, INFINITE, SMOOTH_TRIANGLE};
 
 /// A polygon mesh at some level. Its faces are in the order of [`Refiner::quads`](crate::Refiner::quads).
 pub(crate) struct Mesh {
@@ -16,6 +16,7 @@ pub(crate) struct Mesh {
     corners: Vec<Corner>,
     face_sizes: Vec<u16>,
     method: CreaseMethod,
+    smooth_triangles: bool,
     /// How far an f32 position may be from the one here: see `docs/exactness.md`.
     pub bound: f64,
     bound_of_step: f64,
@@ -71,9 +72,18 @@ impl Mesh {
 
         let points: Vec<_> = positions.iter().map(|&position| Vec3::from(position).as_dvec3()).collect();
         let face_sizes = cage.faces().map(|face| face.len() as u16).collect();
-        let method = cage.crease_method;
-        let mut mesh =
-            Self { points, sharpness, edges, corners, face_sizes, method, bound: 0.0, bound_of_step: 0.0 };
+        let (method, smooth_triangles) = (cage.crease_method, cage.smooth_triangles);
+        let mut mesh = Self {
+            points,
+            sharpness,
+            edges,
+            corners,
+            face_sizes,
+            method,
+            smooth_triangles,
+            bound: 0.0,
+            bound_of_step: 0.0,
+        };
         mesh.sharpen_irregular_parts(&uses, cage.boundary);
 
         let valences = mesh.sums(|edge, _| edge.sharpness).into_iter().map(|sums| sums.valence);
@@ -164,8 +174,11 @@ impl Mesh {
         let face_points: Vec<_> = self.faces().map(centre).collect();
         let (mut around_vertex, mut around_edge) =
             (vec![DVec3::ZERO; self.points.len()], vec![DVec3::ZERO; self.edges.len()]);
+        let mut pull = vec![0.0; self.edges.len()];
         for (face, &point) in self.faces().zip(&face_points) {
             for corner in face {
+                pull[corner.edge as usize] +=
+                    if self.smooth_triangles && face.len() == 3 { SMOOTH_TRIANGLE } else { 0.25 };
                 around_vertex[corner.vertex as usize] += point;
                 around_edge[corner.edge as usize] += point;
             }
@@ -204,10 +217,14 @@ impl Mesh {
             by_rule(after[vertex], sharpness[vertex])
                 .lerp(by_rule(before[vertex], self.sharpness[vertex]), share)
         });
-        let edge_points = self.edges.iter().zip(around_edge).map(|(edge, faces)| {
+        let edge_points = self.edges.iter().zip(around_edge).zip(pull).map(|((edge, faces), pull)| {
             let ends = at(edge.ends[0]) + at(edge.ends[1]);
             let stays_sharp = edge.ends.iter().all(|&end| half_sharpness(edge, end) > 0.0);
-            if stays_sharp { ends / 2.0 } else { ((ends + faces) / 4.0).lerp(ends / 2.0, edge.sharpness) }
+            if stays_sharp {
+                ends / 2.0
+            } else {
+                (ends / 2.0).lerp(faces / 2.0, pull).lerp(ends / 2.0, edge.sharpness)
+            }
         });
         let points: Vec<_> = vertex_points.chain(edge_points).chain(face_points).collect();
 

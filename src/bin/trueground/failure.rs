@@ -36,6 +36,8 @@ fn flag(option: &str) -> String {
     match (option, option.strip_prefix("dialect.")) {
         // A command may read a grid and a table of points, so each has flags of its own.
         (_, Some(part)) => format!("--grid-{part}"),
+        ("xyz", _) => "--three-columns xyz or heights".into(),
+        ("with_spacing", _) => "--out-spacing".into(),
         ("with_size", _) => "--out-size".into(),
         ("with_range", _) => "--out-range".into(),
         ("with_tiles", _) => "--tile".into(),

@@ -5,6 +5,8 @@ mod bounds;
 mod commands;
 mod failure;
 mod input;
+#[cfg(unix)]
+mod memory;
 mod model_file;
 mod options;
 mod output;
@@ -42,6 +44,7 @@ fn main() -> ExitCode {
     if apart::serve() {
         return ExitCode::SUCCESS;
     }
+    output::clean_up_at_termination();
     let result = match Command::parse() {
         Command::Info(args) => args.run(),
         Command::Height(args) => args.run(),

@@ -1,9 +1,12 @@
 //! The file that a mesh goes to.
 
+use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use trueground::internal::Z_UP_COMMENT;
 use trueground::io::Model;
+use trueground::{Axes, Up};
 
 use crate::output::{self, Output};
 use crate::paths::{extension, is_standard_stream};
@@ -12,6 +15,7 @@ use crate::usage::Usage;
 pub struct ModelFile {
     output: Output,
     is_glb: bool,
+    is_obj_file: bool,
 }
 
 impl ModelFile {
@@ -24,7 +28,8 @@ impl ModelFile {
             }
             _ => false,
         };
-        Ok(Self { output: Output::create(path, inputs)?, is_glb })
+        let is_obj_file = path.is_some_and(|path| extension(path) == "obj");
+        Ok(Self { output: Output::create(path, inputs)?, is_glb, is_obj_file })
     }
 
     /// Refuses, before the work, what the format is sure not to hold. There is about one vertex for each quad.
@@ -37,8 +42,11 @@ impl ModelFile {
         Ok(())
     }
 
-    pub fn write(mut self, model: Model) -> Result<()> {
-        let progress = output::progress(None).with_message("writing");
+    pub fn write(mut self, model: Model, axes: Axes) -> Result<()> {
+        let (model, progress) = (model.with_axes(axes), output::progress(None).with_message("writing"));
+        if self.is_obj_file && axes.up() == Up::Z {
+            writeln!(self.output, "{Z_UP_COMMENT}")?;
+        }
         if self.is_glb { model.write_glb(&mut self.output) } else { model.write_obj(&mut self.output) }?;
         drop(progress);
         self.output.finish()

@@ -75,6 +75,8 @@ pub struct Cage {
     pub(crate) boundary: Boundary,
     pub(crate) crease_method: CreaseMethod,
     pub(super) linear_uvs: LinearUvs,
+    /// Whether the edges of triangles follow OpenSubdiv's smoother rule.
+    pub(crate) smooth_triangles: bool,
 }
 
 impl Cage {
@@ -140,6 +142,7 @@ impl Cage {
             boundary,
             crease_method,
             linear_uvs,
+            smooth_triangles: false,
         }
     }
 
@@ -226,6 +229,31 @@ impl Cage {
     #[must_use]
     pub fn with_linear_uvs(self, linear_uvs: LinearUvs) -> Self {
         Self { linear_uvs, ..self }
+    }
+
+    #[cfg(feature = "io")]
+    pub(crate) fn with_smooth_triangles(self, smooth_triangles: bool) -> Self {
+        Self { smooth_triangles, ..self }
+    }
+
+    /// OpenSubdiv's rule for no boundary: a face is a hole if it touches a boundary edge that is not creased for good.
+    #[cfg(feature = "io")]
+    pub(crate) fn without_boundary_faces(mut self) -> Self {
+        let topology = &self.topology;
+        let mut is_creased = vec![false; topology.edges.len()];
+        for &(ends, sharpness) in &self.creases {
+            topology.edge_between(ends).into_iter().for_each(|edge| is_creased[edge] = sharpness >= INFINITE);
+        }
+        let mut is_loose = vec![false; self.positions.len()];
+        for (edge, _) in
+            topology.edges.iter().zip(is_creased).filter(|(edge, is_creased)| edge.faces == 1 && !is_creased)
+        {
+            edge.ends.iter().for_each(|&end| is_loose[end as usize] = true);
+        }
+        for (face, is_hole) in topology.faces().zip(&mut self.is_hole) {
+            *is_hole |= topology.vertices_of(face).iter().any(|&vertex| is_loose[vertex as usize]);
+        }
+        self
     }
 
     /// The positions at rest.

@@ -21,3 +21,5 @@ pub(crate) const NONE: u32 = u32::MAX;
 
 /// Sharpness from this up never decays.
 pub(crate) const INFINITE: f64 = 10.0;
+/// Under OpenSubdiv's rule for smooth triangles, what a triangle proposes as the weight of an edge's face points.
+pub(crate) const SMOOTH_TRIANGLE: f64 = 0.47;

@@ -3,7 +3,7 @@
 use super::creases::Creases;
 use super::stencils::{Star, Stencils, significant};
 use super::topology::Topology;
-use super::{Base, Cage, Lattice};
+use super::{Base, Cage, Lattice, SMOOTH_TRIANGLE};
 
 #[derive(Clone)]
 pub(crate) struct Plan {
@@ -80,7 +80,7 @@ impl Plan {
         let refined = (!cage.faces().all(is_quad)).then(|| topology.refined());
         if let Some(refined) = &refined {
             let child = creases.decayed(topology);
-            steps.extend(polygon_steps(topology, &creases, &child));
+            steps.extend(polygon_steps(topology, &creases, &child, cage.smooth_triangles));
             creases = child.onto(refined);
         }
 
@@ -130,7 +130,7 @@ impl Plan {
 }
 
 /// The first level of a cage that is not all quads: its face points beside its vertices, then everything from those.
-fn polygon_steps(cage: &Topology, creases: &Creases, child: &Creases) -> [Step; 2] {
+fn polygon_steps(cage: &Topology, creases: &Creases, child: &Creases, smooth_triangles: bool) -> [Step; 2] {
     let (mut first, mut second, face_points) =
         (Stencils::default(), Stencils::default(), cage.vertices().end);
     for vertex in cage.vertices() {
@@ -140,8 +140,11 @@ fn polygon_steps(cage: &Topology, creases: &Creases, child: &Creases) -> [Step; 
     for (number, edge) in cage.edges.iter().enumerate() {
         let smooth = 1.0 - creases.share_in_piece(child, number, 0);
         let sides = edge.sides.iter().filter(|_| edge.is_interior());
-        let faces = sides.map(|&side| (face_points + cage.face_of(side), smooth / 4.0));
-        second.push(edge.ends[0], faces.chain([(edge.ends[1], 0.5 - smooth / 4.0)]));
+        let is_triangle = |&&side: &&u32| smooth_triangles && cage.corners_of(cage.face_of(side)).len() == 3;
+        let weight = smooth
+            * (0.25 + (SMOOTH_TRIANGLE - 0.25) / 2.0 * sides.clone().filter(is_triangle).count() as f64);
+        let faces = sides.map(|&side| (face_points + cage.face_of(side), weight));
+        second.push(edge.ends[0], faces.chain([(edge.ends[1], 0.5 - weight)]));
     }
     for face in cage.faces() {
         let vertices = cage.vertices_of(face);

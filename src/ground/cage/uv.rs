@@ -38,6 +38,7 @@ impl Cage {
             corners,
             is_hole,
             crease_method,
+            smooth_triangles: self.smooth_triangles,
             boundary: Boundary::EdgeOnly,
             ..Cage::plain(points, opened)
         };

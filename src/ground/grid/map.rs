@@ -6,7 +6,8 @@ impl Heightfield {
     /// The local point for map coordinates. The anchor is subtracted before anything becomes f32.
     ///
     /// Coordinates that name a grid line to 15 digits land exactly on it, whatever f32 made of the spacing. So a
-    /// sample's coordinates as GDAL prints them return that sample, and those of a corner are inside.
+    /// sample's coordinates as GDAL prints them return that sample, and those of a corner are inside. A longitude
+    /// may be counted either way round the globe.
     #[inline]
     pub fn to_local(&self, map: [f64; 2]) -> [f32; 2] {
         [self.along(0, map[0]), self.along(1, map[1])]
@@ -15,8 +16,14 @@ impl Heightfield {
     #[inline]
     pub(crate) fn along(&self, axis: usize, coordinate: f64) -> f32 {
         let (position, scale) = (self.anchor.position()[axis], self.anchor.scale()[axis]);
+        let coordinate =
+            if axis == 0 { self.anchor.wrapped(coordinate, || self.west_and_east()) } else { coordinate };
         let digits = 1e-14 * (coordinate.abs() + position.abs()) * scale.abs();
         onto_axis(&self.axes[axis], self.spacing[axis] * scale.abs(), (coordinate - position) * scale, digits)
+    }
+
+    pub(crate) fn west_and_east(&self) -> [f64; 2] {
+        [self.axes[0].origin, self.axes[0].end].map(|x| self.anchor.to_map([x, 0.0])[0])
     }
 }
 

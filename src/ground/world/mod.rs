@@ -79,6 +79,11 @@ impl World {
     }
 
     pub(crate) fn along(&self, axis: usize, coordinate: f64) -> f32 {
+        let ends = || {
+            let all = self.lattices().map(Heightfield::west_and_east);
+            all.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or([coordinate; 2])
+        };
+        let coordinate = if axis == 0 { self.anchor().wrapped(coordinate, ends) } else { coordinate };
         let plain = self.anchor().along(axis, coordinate);
         let is_near = |field: &&Heightfield| {
             let lines = &field.axes[axis];

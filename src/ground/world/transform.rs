@@ -63,7 +63,11 @@ impl Transform {
         if own.is_geographic() && !world.is_geographic() {
             return Err(Error::input("its anchor is in degrees, and the world's is not"));
         }
-        let units = if own.is_geographic() { world } else { own };
+        let units = match own.is_geographic() {
+            true => world,
+            false if own.height_unit() == 1.0 => own,
+            false => own.with_height_unit(world.height_unit()),
+        };
         let [x, y, z] = self.linear()?;
         let (offset, [tx, ty, tz]) = (unanchored(units, own.position()), self.translation);
         let stretch = [0, 1].map(|k| units.scale()[k] / own.scale()[k]);

@@ -5,18 +5,20 @@ use std::io::Cursor;
 use exr::prelude::{Encoding, Image, SpecificChannels, Vec2, WritableImage};
 
 use super::format::{Container, Format, Sample};
-use super::geotiff::{self, ReferenceSystem};
+use super::geotiff;
 use super::sheet::{Place, Sheet};
 use crate::base::{Error, Result};
+use crate::io::heightmap::geo_keys::GeoKeys;
 use crate::io::number::{self, Number};
 
-pub fn encode(sheet: &Sheet, format: &Format, place: Place, system: &ReferenceSystem) -> Result<Vec<u8>> {
+pub fn encode(sheet: &Sheet, format: &Format, place: Place, system: &GeoKeys) -> Result<Vec<u8>> {
     let (stored, size @ [width, height]) = (sheet.stored(format), sheet.size);
+    let shape = if format.is_column_major() { [height, width] } else { size };
     let raw = || format.sample.little_endian(&stored);
     Ok(match format.container {
         Container::Raw => raw(),
         Container::MuJoCo => [&height.to_le_bytes()[..], &width.to_le_bytes(), &raw()].concat(),
-        Container::Npy => [npy_header(size, format.sample), raw()].concat(),
+        Container::Npy => [npy_header(shape, format.sample), raw()].concat(),
         Container::Png if format.sample == Sample::U8 => {
             png(size, png::ColorType::Grayscale, png::BitDepth::Eight, &raw())?
         }
@@ -26,7 +28,7 @@ pub fn encode(sheet: &Sheet, format: &Format, place: Place, system: &ReferenceSy
         }
         Container::Tiff => geotiff::encode(&stored, size, format, place, system)?,
         Container::Exr => exr(&stored, size)?,
-        Container::Text(delimiter) => text(&stored, width as usize, delimiter),
+        Container::Text(delimiter) => text(&stored, shape[0] as usize, delimiter),
     })
 }
 

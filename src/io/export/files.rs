@@ -4,16 +4,16 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::format::{AllSamples, Format, refused};
-use super::geotiff::ReferenceSystem;
-use super::options::{ExportOptions, size_for};
+use super::format::{AllSamples, Format, Sample, refused};
+use super::options::{ExportOptions, size_for, square_cells};
+use super::provenance::Provenance;
 use super::recipe::{Fingerprint, checksum};
 use super::sheet::{Place, Sheet};
 use super::{encode, error_map, importer};
 use crate::NUMERICS_VERSION;
 use crate::bake::{Bake, Baked, Baker, Overview, Quantizer, Supply};
 use crate::base::{Error, Result};
-use crate::ground::{Axes, Ground};
+use crate::ground::{Axes, Engine, Ground};
 use crate::io::sidecar::{BakeRecord, Sidecar};
 use crate::io::sidecar_path;
 use crate::query::{Report, Up};
@@ -46,7 +46,7 @@ pub struct Export<'a> {
     path: PathBuf,
     format: Format,
     axes: Axes,
-    system: ReferenceSystem,
+    system: Provenance,
     recipe: String,
 }
 
@@ -58,6 +58,9 @@ pub struct ExportedFile {
     pub heightmap: Vec<u8>,
     /// Its text belongs at [`sidecar_path`]. Write it last: it says that the heightmap is finished.
     pub sidecar: Sidecar,
+    /// The reference system as well-known text, if the source names one. It belongs beside the heightmap, with the
+    /// extension `prj`.
+    pub prj: Option<String>,
     /// For [`Bake::with_error_map`], a PNG: blue where the heightmap is over the source, and red where it is under.
     pub error_map: Option<Vec<u8>>,
     /// How many samples it has along X and Z.
@@ -70,7 +73,7 @@ pub struct ExportedFile {
 
 impl<'a> Export<'a> {
     /// Settles the grid and the format, and bakes nothing yet. An integer format chooses the bake's quantizer. An engine
-    /// chooses its diagonals unless they are set, and the next size that it imports unless that is set.
+    /// chooses its diagonals unless they are set, the next size that it imports unless that is set, and square cells if it needs them.
     ///
     /// # Errors
     /// The engine does not import the size or the tiles that are set, a range is set for floats, or as for
@@ -103,11 +106,21 @@ impl<'a> Export<'a> {
         sign: impl FnOnce(&mut Fingerprint),
     ) -> Result<Self> {
         let (whole, asked): (&Overview, _) = (baker.whole(), baker.size());
-        let size = options.format.engine.map_or(Ok(asked), |engine| size_for(engine, bake, asked))?;
-        let format = options.format.clone().suited_to((whole, samples), bake, size, options.levels)?;
-        let mut bake = bake.clone();
-        if size != asked {
-            bake = bake.with_size(size);
+        let (engine, scale) = (options.format.engine, whole.anchor.scale());
+        let size = engine.map_or(Ok(asked), |engine| size_for(engine, bake, asked))?;
+        let square = engine
+            .map(|engine| square_cells(engine, bake, (asked, baker.spacing()), size, scale))
+            .transpose()?;
+        let (bake, size) = match square.flatten() {
+            Some((size, spacing)) => (bake.clone().with_size(size).with_spacing(spacing), size),
+            None => (bake.clone(), size),
+        };
+        let mut format = options.format.clone().suited_to((whole, samples), &bake, size, options.levels)?;
+        let mut bake = if size == asked { bake } else { bake.with_size(size) };
+        if engine == Some(Engine::Godot) && format.sample == Sample::F32 {
+            let cell = (Baker::of(terrain, Some(whole), &bake)?.spacing()[0] * scale[0]) as f32;
+            format.unit = Some(cell.into()).filter(|&unit| unit != 1.0);
+            bake.stored_unit = format.unit;
         }
         if let Some(levels) = format.levels {
             bake = bake.with_quantizer(levels);
@@ -118,7 +131,8 @@ impl<'a> Export<'a> {
 
         let (axes, pieces) =
             (Axes::new(options.up, whole.anchor), bake.clone().with_tiles(bake.tile.unwrap_or(PIECE)));
-        let (system, mut essence) = (options.provenance.system(is_in_degrees(axes)), pieces.clone());
+        let (system, mut essence) =
+            (options.provenance.for_ground(axes.anchor().is_geographic()), pieces.clone());
         essence.error_map = false;
         let (version, up) = (env!("CARGO_PKG_VERSION"), axes.reorder(["x", "y", "z"])[1]);
         let mut recipe = Fingerprint::default();
@@ -228,12 +242,20 @@ impl<'a> Export<'a> {
         }
 
         let place = self.place(&sheet);
-        let heightmap = encode::encode(&sheet, &self.format, place, &self.system)
+        let heightmap = encode::encode(&sheet, &self.format, place, &self.system.keys)
             .map_err(|error| error.at(self.path(file).display()))?;
         let error_map =
             self.bake.error_map.then(|| error_map::encode(&sheet, self.format.is_reversed)).transpose()?;
         let sidecar = self.describe(&sheet, place, file, &heightmap);
-        Ok(ExportedFile { heightmap, sidecar, error_map, size, report, baking_time })
+        Ok(ExportedFile {
+            heightmap,
+            sidecar,
+            prj: self.system.prj.clone(),
+            error_map,
+            size,
+            report,
+            baking_time,
+        })
     }
 
     fn tile(&self, file: [u32; 2]) -> Option<[u32; 2]> {
@@ -277,14 +299,12 @@ impl<'a> Export<'a> {
             engine: format.engine,
             is_column_major: Some(format.is_column_major()),
             rows_descend: Some(place.step[1] < 0.0),
-            in_degrees: Some(is_in_degrees(self.axes)),
+            in_degrees: Some(self.axes.anchor().is_geographic()),
+            height_unit: Some(self.axes.anchor().height_unit()).filter(|&unit| unit != 1.0),
             bake: Some(record),
+            ..Sidecar::default()
         }
     }
-}
-
-fn is_in_degrees(axes: Axes) -> bool {
-    axes.anchor().scale()[0] != 1.0
 }
 
 impl fmt::Debug for Export<'_> {

@@ -4,11 +4,8 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use crate::bake::{Bake, Fit, Overview, Quantizer};
-use crate::base::{Error, ErrorKind, MAX_MAGNITUDE, Result};
+use crate::base::{Error, ErrorKind, Result};
 use crate::ground::{Diagonal, Diagonals, Engine};
-
-/// The share of the source's range that is added on the side to which a fit moves samples.
-const HEADROOM: f32 = 1.0 / 16.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Container {
@@ -36,6 +33,8 @@ pub struct Format {
     pub sample: Sample,
     pub engine: Option<Engine>,
     pub levels: Option<Quantizer>,
+    /// What f32 samples are multiplied by.
+    pub unit: Option<f64>,
     pub has_holes: bool,
     /// The stored value of a hole, unless that is NaN or there can be none.
     pub nodata: Option<f32>,
@@ -62,7 +61,7 @@ impl Format {
     pub fn new(path: &Path, engine: Option<Engine>) -> Result<Self> {
         let own = match engine {
             Some(Engine::Unity | Engine::Unreal) => Some(Sample::U16),
-            Some(Engine::PhysX) => Some(Sample::I16),
+            Some(Engine::PhysX | Engine::IsaacLab) => Some(Sample::I16),
             _ => None,
         };
         let (extension, is_mujoco) = (
@@ -88,7 +87,10 @@ impl Format {
                 return Err(refused(format!("{}: the name must end in {known}", path.display())));
             }
         };
-        if let Some((engine, own)) = engine.zip(own).filter(|&(_, own)| own != sample) {
+        // Isaac Lab imports no file, so a script may make its array from any.
+        if let Some((engine, own)) =
+            engine.zip(own).filter(|&(engine, own)| own != sample && engine != Engine::IsaacLab)
+        {
             let own = own.name();
             return Err(refused(format!(
                 "{engine} takes {own} samples, which a .{extension} file does not hold; write .r16"
@@ -99,6 +101,7 @@ impl Format {
             sample,
             engine,
             levels: None,
+            unit: None,
             has_holes: engine.is_none_or(Engine::has_holes),
             nodata: None,
             is_reversed: false,
@@ -142,27 +145,38 @@ impl Format {
         let codes = first + i32::from(marks_holes)..=last;
 
         let [low, high] = whole.range();
+        let reach = high.max(-low);
         // A fit to other diagonals moves samples, and wants finer steps.
         let keeps_samples = bake.fit == Fit::Exact || (bake.diagonals.is_none() && self.engine.is_none());
         let is_copy =
             keeps_samples && levels.range.is_none() && grid.is_some_and(|grid| grid.lines.size() == size);
         let own = if is_copy { own_levels(whole, samples, levels.of_source, &codes)? } else { None };
-        self.levels = Some(match (levels.range, own, bake.fit) {
+        self.levels = Some(match (levels.range, own) {
             (Some(range), ..) => Quantizer::spanning(range.map(|end| end as f32), codes)
                 .map_err(|error| error.at_option("with_range"))?,
-            (None, Some(own), _) => own,
-            (None, None, fit) => {
-                let room = |side: Fit| if fit == side { HEADROOM * (high - low) } else { 0.0 };
-                let range = [low - room(Fit::Below), high + room(Fit::Above)];
-                Quantizer::spanning(range.map(|end| end.clamp(-MAX_MAGNITUDE, MAX_MAGNITUDE)), codes)?
+            (None, Some(own)) => own,
+            // Isaac Lab has a vertical scale and no offset. Ground far from zero would lose too many levels so.
+            (None, None)
+                if self.engine == Some(Engine::IsaacLab)
+                    && self.sample == Sample::I16
+                    && (f32::MIN_POSITIVE..=8.0 * (high - low)).contains(&reach) =>
+            {
+                Quantizer::new(f64::from(reach) / 32767.0, 0.0, -32767..=32767)?
             }
+            (None, None) => Quantizer::spanning([low, high], codes)?,
         });
         Ok(self)
     }
 
-    /// Only a file with no shape of its own goes column by column.
+    /// Of the files that have a shape of their own, only Isaac Lab's arrays go column by column.
     pub fn is_column_major(&self) -> bool {
-        self.container == Container::Raw && matches!(self.engine, Some(Engine::Rapier | Engine::PhysX))
+        match self.engine {
+            Some(Engine::Rapier | Engine::PhysX) => self.container == Container::Raw,
+            Some(Engine::IsaacLab) => {
+                matches!(self.container, Container::Raw | Container::Npy | Container::Text(_))
+            }
+            _ => false,
+        }
     }
 
     /// The engine's pattern, in the baked grid's order of rows.
@@ -178,7 +192,9 @@ impl Format {
 
     /// A height is a stored value times the first, plus the second.
     pub fn scale_and_offset(&self) -> [f64; 2] {
-        self.levels.map_or([1.0, 0.0], |levels| [levels.scale() / f64::from(self.stride()), levels.offset()])
+        self.levels.map_or([self.unit.unwrap_or(1.0), 0.0], |levels| {
+            [levels.scale() / f64::from(self.stride()), levels.offset()]
+        })
     }
 
     /// f32 holds every value of the integer types too.
@@ -186,7 +202,7 @@ impl Format {
         match self.levels {
             _ if height.is_nan() => self.nodata.unwrap_or(f32::NAN),
             Some(levels) => (levels.code(height) * self.stride()) as f32,
-            None => height,
+            None => self.unit.map_or(height, |unit| (f64::from(height) / unit) as f32),
         }
     }
 }

@@ -1,9 +1,7 @@
 //! Writes a GeoTIFF in the reference system of the source.
 
 use std::io::Cursor;
-use std::path::Path;
 
-use tiff::decoder::Decoder;
 use tiff::encoder::colortype::{ColorType, Gray16, Gray32Float, GrayI16};
 use tiff::encoder::{TiffEncoder, TiffValue};
 use tiff::tags::Tag;
@@ -11,74 +9,17 @@ use tiff::tags::Tag;
 use super::format::{Format, Sample};
 use super::sheet::Place;
 use crate::base::{Error, Result};
-use crate::io::file;
+use crate::io::heightmap::geo_keys::GeoKeys;
 use crate::io::number::Number;
 
 const GDAL_METADATA: u16 = 42112;
-/// Entries of the key directory: a key, where its value is, a count, and the value.
-const PIXEL_IS_POINT: [u16; 4] = [1025, 0, 1, 2];
-const MODEL_IS_GEOGRAPHIC: [u16; 4] = [1024, 0, 1, 2];
-const WGS_84: [u16; 4] = [2048, 0, 1, 4326];
-
-/// GeoTIFF's three tags of keys, which are passed on as they came.
-#[derive(Clone, Debug, Default)]
-pub struct ReferenceSystem {
-    keys: Vec<u16>,
-    doubles: Vec<f64>,
-    text: String,
-}
-
-/// What a source file says of its reference system.
-#[derive(Clone, Debug, Default)]
-pub struct Provenance {
-    system: Option<ReferenceSystem>,
-    is_srtm: bool,
-}
-
-impl Provenance {
-    pub fn of(bytes: &[u8], name: &Path) -> Self {
-        let is_tiff = matches!(file::signature(bytes, name), [b'I', b'I', ..] | [b'M', b'M', ..]);
-        let system = is_tiff.then(|| ReferenceSystem::of_tiff(&file::content(bytes, name).ok()?)).flatten();
-        Self { system, is_srtm: file::plain_name(name).ends_with(".hgt") }
-    }
-
-    pub fn system(&self, in_degrees: bool) -> ReferenceSystem {
-        // Options may have moved a raster in degrees to other units.
-        if let Some(own) = self.system.as_ref().filter(|own| own.has(MODEL_IS_GEOGRAPHIC) == in_degrees) {
-            return own.clone();
-        }
-        let keys = match (in_degrees, self.is_srtm) {
-            (true, true) => [[1, 1, 0, 3], MODEL_IS_GEOGRAPHIC, PIXEL_IS_POINT, WGS_84].concat(),
-            (true, false) => [[1, 1, 0, 1], MODEL_IS_GEOGRAPHIC].concat(),
-            (false, _) => Vec::new(),
-        };
-        ReferenceSystem { keys, ..ReferenceSystem::default() }
-    }
-}
-
-impl ReferenceSystem {
-    fn of_tiff(bytes: &[u8]) -> Option<Self> {
-        let mut tiff = Decoder::new(Cursor::new(bytes)).ok()?;
-        let text = tiff.get_tag_ascii_string(Tag::GeoAsciiParamsTag).unwrap_or_default();
-        Some(Self {
-            keys: tiff.find_tag_unsigned_vec(Tag::GeoKeyDirectoryTag).ok()??,
-            doubles: tiff.get_tag_f64_vec(Tag::GeoDoubleParamsTag).unwrap_or_default(),
-            // The keys count bytes, and the encoder takes only ASCII.
-            text: text.bytes().map(|byte| if matches!(byte, 1..128) { byte.into() } else { '?' }).collect(),
-        })
-    }
-
-    fn has(&self, key: [u16; 4]) -> bool {
-        self.keys.chunks_exact(4).skip(1).any(|entry| entry == key)
-    }
-}
 
 pub fn encode(
     stored: &[f32],
     size: [u32; 2],
     format: &Format,
     place: Place,
-    system: &ReferenceSystem,
+    system: &GeoKeys,
 ) -> Result<Vec<u8>> {
     let (tiff, values) = (Tiff { size, format, place, system }, stored.iter().copied());
     let bytes = match format.sample {
@@ -96,7 +37,7 @@ struct Tiff<'a> {
     size: [u32; 2],
     format: &'a Format,
     place: Place,
-    system: &'a ReferenceSystem,
+    system: &'a GeoKeys,
 }
 
 impl Tiff<'_> {
@@ -111,7 +52,7 @@ impl Tiff<'_> {
         let tags = image.encoder();
 
         // Unless pixels are points, raster coordinate 0 is the first one's outer edge.
-        let to_centre = if system.has(PIXEL_IS_POINT) { 0.0 } else { 0.5 };
+        let to_centre = if system.pixels_are_points() { 0.0 } else { 0.5 };
         let ([x, y], [dx, dy]) = ([0, 1].map(|k| place.origin[k] - to_centre * place.step[k]), place.step);
         if dy < 0.0 {
             tags.write_tag(Tag::ModelPixelScaleTag, &[dx, -dy, 0.0][..])?;
@@ -120,8 +61,8 @@ impl Tiff<'_> {
             let matrix = [[dx, 0.0, 0.0, x], [0.0, dy, 0.0, y], [0.0; 4], [0.0, 0.0, 0.0, 1.0]];
             tags.write_tag(Tag::ModelTransformationTag, matrix.as_flattened())?;
         }
-        if !system.keys.is_empty() {
-            tags.write_tag(Tag::GeoKeyDirectoryTag, &system.keys[..])?;
+        if !system.directory.is_empty() {
+            tags.write_tag(Tag::GeoKeyDirectoryTag, &system.directory[..])?;
         }
         if !system.doubles.is_empty() {
             tags.write_tag(Tag::GeoDoubleParamsTag, &system.doubles[..])?;
@@ -133,7 +74,7 @@ impl Tiff<'_> {
         if let Some(nodata) = format.nodata.or((format.sample == Sample::F32).then_some(f32::NAN)) {
             tags.write_tag(Tag::GdalNodata, Number::Double(nodata.into()).to_string().as_str())?;
         }
-        if format.levels.is_some() {
+        if format.levels.is_some() || format.unit.is_some() {
             let item = |role: &str, value: f64| {
                 format!("<Item name=\"{}\" sample=\"0\" role=\"{role}\">{value}</Item>", role.to_uppercase())
             };

@@ -47,8 +47,19 @@ pub fn settings(
         ],
         Engine::Godot => vec![
             ("map_width, map_depth", list([columns, rows])),
-            ("scale", list([dx, scale, dz])),
+            ("scale", list([dx; 3])),
             ("position", list([mid_x, offset, mid_z])),
+        ],
+        Engine::Terrain3D => vec![
+            ("columns, rows", list([columns, rows])),
+            ("vertex_spacing", list([dx])),
+            ("first sample", list([x, z])),
+        ],
+        Engine::IsaacLab => vec![
+            ("shape", list(if format.is_column_major() { [columns, rows] } else { [rows, columns] })),
+            ("horizontal_scale", list([dx])),
+            ("vertical_scale", list([scale])),
+            ("position", list([x, z, offset])),
         ],
         Engine::Rapier => vec![
             ("nrows, ncols", list([rows, columns])),
@@ -90,6 +101,15 @@ pub fn settings(
             ("first sample", list([x, z])),
         ],
     };
+    match engine {
+        Engine::Godot if format.levels.is_some() => {
+            settings.push(("multiply each value by", list([scale / dx])))
+        }
+        Engine::IsaacLab if !format.is_column_major() => {
+            settings.push(("array", text("transpose it, so that x comes first")))
+        }
+        _ => {}
+    }
     if sheet.holes() > 0 {
         let hole = Number::Single(format.stored(f32::NAN));
         settings.extend(match engine {

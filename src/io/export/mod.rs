@@ -7,6 +7,7 @@ pub(super) mod format;
 mod geotiff;
 mod importer;
 mod options;
+mod provenance;
 pub(super) mod recipe;
 mod sheet;
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::format::{Format, Levels, refused};
-use super::geotiff::Provenance;
+use super::provenance::Provenance;
 use crate::bake::Bake;
 use crate::base::Result;
 use crate::ground::Engine;
@@ -38,7 +38,7 @@ impl ExportOptions {
         })
     }
 
-    /// Sets the heights that an integer format spans. By default they are the ground's, with room for the fit.
+    /// Sets the heights that an integer format spans. By default they are the ground's.
     pub fn with_range(self, range: [f64; 2]) -> Self {
         Self { levels: Levels { range: Some(range), ..self.levels }, ..self }
     }
@@ -49,12 +49,12 @@ impl ExportOptions {
     }
 
     /// Says what file the ground was read from, and with what [settled](HeightmapOptions::settled) options. A GeoTIFF
-    /// then gets its reference system, and a copy of a 16-bit file keeps its stored values.
+    /// and a `.prj` then get its reference system, and a copy of a 16-bit file keeps its stored values.
     pub fn with_source(self, bytes: &[u8], name: impl AsRef<Path>, options: &HeightmapOptions) -> Self {
         let of_source = [options.height_scale.unwrap_or(1.0), options.height_offset.unwrap_or(0.0)];
         Self {
             levels: Levels { of_source, ..self.levels },
-            provenance: Provenance::of(bytes, name.as_ref()),
+            provenance: Provenance::of(bytes, name.as_ref(), options),
             ..self
         }
     }
@@ -84,4 +84,37 @@ pub(super) fn size_for(engine: Engine, bake: &Bake, asked: [u32; 2]) -> Result<[
         }
         Some(size) => Ok(size),
     }
+}
+
+/// The size and the spacing of square cells that cover the same ground, if the engine needs those and the bake's
+/// differ. `asked` is the grid that the bake gives alone, `size` the one that the engine imports for that, and `scale`
+/// the local units for each map unit.
+pub(super) fn square_cells(
+    engine: Engine,
+    bake: &Bake,
+    (asked, spacing): ([u32; 2], [f64; 2]),
+    size: [u32; 2],
+    scale: [f64; 2],
+) -> Result<Option<([u32; 2], [f64; 2])>> {
+    let lengths = [0, 1].map(|k| spacing[k] * scale[k].abs() * f64::from(asked[k] - 1));
+    let steps_of = |size: [u32; 2]| [0, 1].map(|k| lengths[k] / f64::from(size[k] - 1));
+    let [dx, dz] = match bake.spacing {
+        Some(given) => [0, 1].map(|k| given[k] * scale[k].abs()),
+        None => steps_of(size),
+    };
+    if !engine.needs_square_cells() || (dx / dz - 1.0).abs() < 1e-7 {
+        return Ok(None);
+    } else if bake.spacing.is_some_and(|[x, z]| x != z) {
+        return Err(
+            refused(format!("{engine} needs square cells; give one value for ")).option("with_spacing")
+        );
+    }
+    // The finer step loses nothing. A size that is set, or that the engine has rounded up, takes the coarser.
+    let cells = lengths.map(|length| (length / dx.min(dz) * (1.0 - 2e-7)).ceil().clamp(1.0, 1e9) as u32);
+    let is_free = bake.size.is_none() && engine.size_at_least([3, 2]) == Some([3, 2]);
+    let (size, step) = match is_free {
+        true => (cells.map(|cells| cells + 1), dx.min(dz)),
+        false => (size, steps_of(size).into_iter().fold(0.0, f64::max)),
+    };
+    Ok(Some((size, scale.map(|scale| step / scale.abs()))))
 }

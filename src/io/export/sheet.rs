@@ -2,7 +2,7 @@
 
 use super::format::{Format, mirrored};
 use crate::bake::{Baked, Certificate};
-use crate::base::{Count, Error, Result};
+use crate::base::{Count, Error, Result, memory};
 use crate::ground::Diagonals;
 
 const MOST_SAMPLES: u64 = 1 << 29;
@@ -25,6 +25,9 @@ impl Sheet {
             let why = format!("{width} x {height} is over the {} samples of one file", Count(MOST_SAMPLES));
             return Err(Error::too_large(why).then("; give a smaller ").option("with_tiles"));
         }
+        // The heights, their stored values, and the file.
+        memory::check(12 * count, format_args!("{width} x {height} samples in one file"))
+            .map_err(|error| error.then("; give ").option("with_tiles"))?;
         let (heights, errors) = (vec![0.0; count as usize], Vec::new());
         Ok(Self {
             first,

@@ -9,10 +9,10 @@ use exr::meta::attribute;
 use exr::meta::header::Header;
 
 use super::HeightmapOptions;
+use super::georeference::Claim;
 use super::raster::{self, Grid, Meaning, Raster};
-use crate::base::{Count, Error, Result};
+use crate::base::{Count, Error, Result, memory};
 use crate::ground::Heightfield;
-use crate::io::memory;
 use crate::io::sample::{Kind, SampleType};
 
 pub const MAGIC: &[u8] = b"\x76\x2f\x31\x01";
@@ -56,7 +56,7 @@ pub fn read(bytes: &[u8], options: &HeightmapOptions) -> Result<Grid> {
         }
     }
     raster.extend(stored.into_iter().map(f64::from))?;
-    raster.finish(size, None)
+    raster.finish(size, Claim::none())
 }
 
 fn check_claim(header: &Header, file: &[u8]) -> Result<()> {

@@ -1,10 +1,12 @@
 //! From stored values and what the file says about them to a heightfield. Every format ends here.
 
-use super::HeightmapOptions;
-use super::placement::{Georeference, Placement};
-use crate::base::{Count, Error, MAX_MAGNITUDE, Result};
+use super::beside::Role;
+use super::georeference::{Claim, rotated};
+use super::placement::Placement;
+use super::{HeightmapOptions, aux_xml, tiff_mask};
+use crate::base::{Count, Error, MAX_MAGNITUDE, Result, memory};
 use crate::ground::{Diagonals, Heightfield};
-use crate::io::memory;
+use crate::io::notes::Notes;
 
 /// What a file says that its stored values mean.
 #[derive(Clone, Copy, Default)]
@@ -14,6 +16,17 @@ pub struct Meaning {
     pub nodata: Option<f64>,
     /// Whether they are f32, so that a nodata mark written in decimal has to be rounded to match.
     pub is_single: bool,
+    /// GDAL lets an `.aux.xml` win over a TIFF, and only fill the gaps of other formats.
+    pub is_tiff: bool,
+}
+
+impl Meaning {
+    pub fn with_companions(self, options: &HeightmapOptions) -> Result<Self> {
+        let aux = options.ask(Role::AuxXml, aux_xml::meaning)?.unwrap_or_default();
+        let [first, second] = if self.is_tiff { [aux, self] } else { [self, aux] };
+        let pair = if first.scale.or(first.offset).is_some() { first } else { second };
+        Ok(Self { scale: pair.scale, offset: pair.offset, nodata: first.nodata.or(second.nodata), ..self })
+    }
 }
 
 /// Heights in their final order, and their place.
@@ -21,11 +34,15 @@ pub struct Grid {
     pub heights: Vec<f32>,
     pub placement: Placement,
     pub diagonals: Diagonals,
+    pub notes: Notes,
 }
 
 impl Grid {
     pub fn into_field(self) -> Result<Heightfield> {
-        let Self { heights, placement: Placement { size, spacing, anchor, .. }, diagonals } = self;
+        if self.placement.rotated.is_some() {
+            return Err(rotated());
+        }
+        let Self { heights, placement: Placement { size, spacing, anchor, .. }, diagonals, .. } = self;
         let is_huge = heights.iter().any(|height| height.abs() > MAX_MAGNITUDE);
         let hint = |error: Error| if is_huge { error.then(" (").option("nodata").then(")") } else { error };
         Heightfield::new(heights, size)
@@ -41,10 +58,9 @@ pub fn sample_count(size: [u64; 2]) -> Result<usize> {
     Heightfield::sample_count(widened).map(|_| (size[0] * size[1]) as usize)
 }
 
-/// Tools write the largest f32 with as few as six digits.
+/// Tools write the largest f32 with as few as two digits, or put the largest f64 in its place. No height is near.
 pub fn are_largest(value: f64, mark: f64) -> bool {
-    let is_largest = |value: f64| (3.4028e38..3.4029e38).contains(&value.abs());
-    is_largest(value) && is_largest(mark) && value * mark > 0.0
+    value.abs() > 1e38 && mark.abs() > 1e38 && (value > 0.0) == (mark > 0.0)
 }
 
 /// For a file that claims more pixels than its bytes could be decompressed to.
@@ -65,6 +81,7 @@ pub struct Raster<'a> {
 
 impl<'a> Raster<'a> {
     pub fn new(meaning: Meaning, options: &'a HeightmapOptions) -> Result<Self> {
+        let meaning = meaning.with_companions(options)?;
         let scale = options.height_scale.or(meaning.scale).unwrap_or(1.0);
         let offset = options.height_offset.or(meaning.offset).unwrap_or(0.0);
         if !(scale.is_finite() && offset.is_finite()) {
@@ -84,6 +101,10 @@ impl<'a> Raster<'a> {
 
     pub fn len(&self) -> usize {
         self.heights.len()
+    }
+
+    pub fn heights(&mut self) -> &mut [f32] {
+        &mut self.heights
     }
 
     /// Fails before any work is done. The memory is not touched until samples arrive.
@@ -115,21 +136,26 @@ impl<'a> Raster<'a> {
     }
 
     fn is_nodata(&self, value: f64) -> bool {
+        // GDAL's tolerance.
+        let is_close = |a: f32, b: f32| (a - b).abs() < 2.0 * f32::EPSILON * (a + b).abs();
         value == self.nodata
-            || (self.is_single && value as f32 == self.nodata as f32)
+            || (self.is_single
+                && (value as f32 == self.nodata as f32 || is_close(value as f32, self.nodata as f32)))
             || are_largest(value, self.nodata)
     }
 
-    pub fn finish(mut self, size: [u64; 2], georeference: Option<Georeference>) -> Result<Grid> {
-        let georeference = georeference.filter(|_| self.options.recoding.is_none());
-        let mut placement = Placement::new(size, georeference, self.options)?;
+    pub fn finish(mut self, size: [u64; 2], claim: Claim) -> Result<Grid> {
+        let mut placement = Placement::new(size, claim, self.options)?;
+        self.options
+            .ask(Role::Mask, |mask| tiff_mask::apply_file(mask, &mut self.heights, size).map(Some))?;
         flip(&mut self.heights, placement.size[0] as usize, placement.reversed);
         if self.options.transpose {
             self.transpose(size[0]);
             placement.size.reverse();
         }
         flip(&mut self.heights, placement.size[0] as usize, self.options.flip);
-        Ok(Grid { heights: self.heights, placement, diagonals: self.options.diagonals.unwrap_or_default() })
+        let (diagonals, notes) = (self.options.diagonals.unwrap_or_default(), self.options.notes.clone());
+        Ok(Grid { heights: self.heights, placement, diagonals, notes })
     }
 
     /// Swaps rows, which are `width` long, and columns.

@@ -1,8 +1,9 @@
 //! Samples with no header: engine exports and SRTM tiles.
 
 use super::HeightmapOptions;
-use super::placement::Georeference;
+use super::georeference::{Claim, Georeference};
 use super::raster::{Grid, Meaning, Raster};
+use super::units::Units;
 use crate::base::{Count, Error, Result};
 use crate::ground::Heightfield;
 use crate::io::sample::{Kind, SampleType};
@@ -24,10 +25,10 @@ pub fn read(bytes: &[u8], sample: SampleType, options: &HeightmapOptions) -> Res
         Meaning { is_single: sample.kind == Kind::Float && sample.bytes == 4, ..Meaning::default() };
     let size = size(bytes.len(), sample, options)?;
     let mut raster = decode(bytes, sample, meaning, options)?;
-    if options.sidecar.as_ref().is_some_and(|sidecar| sidecar.is_column_major == Some(true)) {
+    if options.is_column_major() {
         raster.transpose(size[1]);
     }
-    raster.finish(size, None)
+    raster.finish(size, Claim::none())
 }
 
 /// MuJoCo's own format: the numbers of rows and of columns, then f32.
@@ -43,21 +44,17 @@ pub fn read_mujoco(bytes: &[u8], options: &HeightmapOptions) -> Result<Grid> {
         )));
     }
     let meaning = Meaning { is_single: true, ..Meaning::default() };
-    decode(samples, "f32".parse()?, meaning, options)?.finish([columns, rows], None)
+    decode(samples, "f32".parse()?, meaning, options)?.finish([columns, rows], Claim::none())
 }
 
 /// A tile is a degree square, named for its south-west sample.
 pub fn read_srtm(bytes: &[u8], stem: &str, options: &HeightmapOptions) -> Result<Grid> {
-    let (size, georeference) = srtm_outline(bytes.len(), stem, options)?;
+    let (size, claim) = srtm_outline(bytes.len(), stem, options)?;
     let meaning = Meaning { nodata: Some(-32768.0), ..Meaning::default() };
-    decode(bytes, SRTM_SAMPLE, meaning, options)?.finish(size, Some(georeference))
+    decode(bytes, SRTM_SAMPLE, meaning, options)?.finish(size, claim)
 }
 
-pub fn srtm_outline(
-    length: usize,
-    stem: &str,
-    options: &HeightmapOptions,
-) -> Result<([u64; 2], Georeference)> {
+pub fn srtm_outline(length: usize, stem: &str, options: &HeightmapOptions) -> Result<([u64; 2], Claim)> {
     let size = size(length, SRTM_SAMPLE, options)?;
     let first =
         south_west(stem).map(|[west, south]| [west, south + 1.0]).or(options.origin).ok_or_else(|| {
@@ -65,7 +62,7 @@ pub fn srtm_outline(
                 .option("origin")
         })?;
     let step = [1.0 / (size[0] - 1) as f64, -1.0 / (size[1] - 1) as f64];
-    Ok((size, Georeference { first, step, in_degrees: true }))
+    Ok((size, Claim::new(Some(Georeference::new(first, step)), Units::DEGREES)))
 }
 
 fn south_west(stem: &str) -> Option<[f64; 2]> {

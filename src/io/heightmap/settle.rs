@@ -2,7 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{HeightmapOptions, geotiff, prj, raw};
+use super::beside::{self, Companion, Role};
+use super::geotiff::{self, Header};
+use super::raster::Meaning;
+use super::recoding::Recoding;
+use super::{HeightmapOptions, raw};
 use crate::base::{Error, Result};
 use crate::ground::{Diagonals, Engine};
 use crate::io::file;
@@ -14,20 +18,24 @@ const UNREAL_ZERO: f64 = 32768.0;
 
 /// The sidecar of `map.r16` is `map.r16.json`.
 pub fn sidecar_path(heightmap: impl AsRef<Path>) -> PathBuf {
-    let mut path = heightmap.as_ref().as_os_str().to_owned();
-    path.push(".json");
-    path.into()
+    file::with_suffix(heightmap.as_ref(), ".json")
 }
 
-/// Its `.prj` and its sidecar, where they exist.
-pub(crate) fn files_beside(heightmap: &Path) -> [Option<PathBuf>; 2] {
-    let plain = file::without_gz(heightmap);
-    let prj = file::find(plain.with_extension("prj"));
-    [prj, file::find(sidecar_path(heightmap)).or_else(|| file::find(sidecar_path(plain)))]
+pub(crate) fn find_sidecar(heightmap: &Path) -> Option<PathBuf> {
+    file::find(sidecar_path(heightmap)).or_else(|| file::find(sidecar_path(file::without_gz(heightmap))))
+}
+
+/// Its companions and its sidecar, where they exist.
+pub(crate) fn files_beside(heightmap: &Path) -> Vec<PathBuf> {
+    beside::find(heightmap, file::find)
+        .into_iter()
+        .map(|(_, path)| path)
+        .chain(find_sidecar(heightmap))
+        .collect()
 }
 
 impl HeightmapOptions {
-    /// Adds the text of a sidecar, which the other options win over. JSON without a `format` number is some other
+    /// Adds the text of a sidecar, which the other options win over. JSON without a `format` is some other
     /// tool's, and is passed over.
     ///
     /// ```
@@ -41,23 +49,36 @@ impl HeightmapOptions {
     /// # Errors
     /// It is not JSON, is of a later format, or has a wrong value.
     pub fn with_sidecar(self, json: &[u8]) -> Result<Self> {
-        Ok(Self { sidecar: Sidecar::parse(json)?, ..self })
+        Ok(Self { sidecar: Sidecar::parse(json)?, sidecar_path: None, ..self })
     }
 
     /// As [`with_sidecar`](Self::with_sidecar), from the [file beside a heightmap](sidecar_path), if there is one.
-    /// That of `map.r16` also serves `map.r16.gz`. And `map.prj` says whether an ASCII grid is in degrees.
+    /// That of `map.r16` also serves `map.r16.gz`. It also takes in the companions that GDAL would
+    /// read: a world file, `.aux.xml`, `.msk`, `.hdr` and `.prj`.
     ///
     /// # Errors
     /// A file cannot be read, or as for `with_sidecar`. The message starts with its path.
-    pub fn with_sidecar_of(mut self, heightmap: impl AsRef<Path>) -> Result<Self> {
-        let [prj, sidecar] = files_beside(heightmap.as_ref());
-        if let Some(path) = prj {
-            self.is_prj_in_degrees = prj::is_in_degrees(&file::read(&path)?);
-        }
-        match sidecar {
-            Some(path) => self.with_sidecar(&file::read(&path)?).map_err(|error| error.at(path.display())),
-            None => Ok(self),
-        }
+    pub fn with_sidecar_of(self, heightmap: impl AsRef<Path>) -> Result<Self> {
+        let options = self.with_companions_of(heightmap.as_ref())?;
+        let Some(path) = find_sidecar(heightmap.as_ref()) else { return Ok(options) };
+        let options = options.with_sidecar(&file::read(&path)?).map_err(|error| error.at(path.display()))?;
+        Ok(Self { sidecar_path: Some(path), ..options })
+    }
+
+    pub(crate) fn with_companions_of(self, heightmap: &Path) -> Result<Self> {
+        let read =
+            |(role, path): (Role, PathBuf)| Ok(Companion { role, bytes: file::read(&path)?.into(), path });
+        Ok(Self {
+            companions: beside::find(heightmap, file::find).into_iter().map(read).collect::<Result<_>>()?,
+            ..self
+        })
+    }
+
+    /// For the source of a VRT, which says itself where the values go and what they mean.
+    pub(crate) fn for_recoding(source: &Path, recoding: Recoding) -> Result<Self> {
+        let mut options = Self::default().with_companions_of(source)?;
+        options.companions.retain(|companion| companion.role == Role::Header);
+        Ok(Self { recoding: Some(recoding), origin: Some([0.0; 2]), ..options })
     }
 
     /// The options with what the engine, the sidecar and the file's own tags say about its values filled in: scale,
@@ -69,14 +90,46 @@ impl HeightmapOptions {
     pub fn settled(&self, bytes: &[u8], name: impl AsRef<Path>) -> Result<Self> {
         let name = name.as_ref();
         let mut options = self.over_engine_and_sidecar(&file::plain_name(name));
-        if options.sample_type.is_none() && geotiff::is_one(&file::signature(bytes, name)) {
-            let meaning = file::content(bytes, name).and_then(|bytes| geotiff::meaning_of(&bytes));
-            let meaning = meaning.map_err(|error| error.at(name.display()))?;
-            options.height_scale = options.height_scale.or(meaning.scale);
-            options.height_offset = options.height_offset.or(meaning.offset);
-            options.nodata = options.nodata.or(meaning.nodata);
-        }
+        let mut own = Meaning::default();
+        let mut read = || {
+            if options.sample_type.is_none() && geotiff::is_one(&file::signature(bytes, name)) {
+                own = Header::read(std::io::Cursor::new(file::content(bytes, name)?))?.meaning;
+            }
+            own.with_companions(&options)
+        };
+        let meaning = read().map_err(|error| error.at(name.display()))?;
+        options.files_scale = meaning.scale;
+        options.height_scale = options.height_scale.or(meaning.scale);
+        options.height_offset = options.height_offset.or(meaning.offset);
+        options.nodata = options.nodata.or(meaning.nodata);
         Ok(options)
+    }
+
+    /// With notes of its own.
+    pub(super) fn for_reading(&self, file_name: &str) -> Self {
+        Self { notes: Default::default(), ..self.over_engine_and_sidecar(file_name) }
+    }
+
+    pub(super) fn note_sidecar(&self) {
+        let place = self.sidecar_path.as_deref().unwrap_or("its sidecar".as_ref());
+        match &self.sidecar {
+            Some(sidecar) => {
+                self.sidecar_path.iter().for_each(|path| self.notes.used(path));
+                sidecar
+                    .warnings
+                    .iter()
+                    .for_each(|warning| self.notes.warn(warning.clone().at(place.display())));
+            }
+            None if self.sidecar_path.is_some() => {
+                self.notes
+                    .warn(Error::input("it has no \"format\": 1, so it is passed over").at(place.display()));
+            }
+            None => {}
+        }
+    }
+
+    pub(super) fn is_column_major(&self) -> bool {
+        self.sidecar.as_ref().is_some_and(|sidecar| sidecar.is_column_major == Some(true))
     }
 
     pub(crate) fn over_engine_and_sidecar(&self, file_name: &str) -> Self {

@@ -2,18 +2,11 @@
 
 use std::path::Path;
 
-use super::prj;
+use super::geo_keys::{DOUBLES_TAG, GeoKeys, PROJECTED, VERTICAL};
+use super::units::Units;
+use super::wkt::Wkt;
 use crate::base::{Error, Result};
 use crate::ground::Anchor;
-use crate::io::file;
-
-const USER_DEFINED: u16 = 32767;
-const DOUBLES_TAG: u16 = 34736;
-/// Geo keys.
-const MODEL: u16 = 1024;
-const GEOGRAPHIC: u16 = 2048;
-const PROJECTED: u16 = 3072;
-const VERTICAL: u16 = 4096;
 
 #[derive(Clone, Copy)]
 enum Aspect {
@@ -21,6 +14,7 @@ enum Aspect {
     Units,
     Zone,
     Heights,
+    HeightUnit,
     /// The whole definition, which is comparable only within one notation.
     GeoKeys,
     WellKnownText,
@@ -37,42 +31,27 @@ impl System {
         Self::default().with_code(Some(4326)).with_units(true)
     }
 
-    pub fn of_geo_keys(keys: &[u16], doubles: &[f64]) -> Self {
-        let entries = || keys.chunks_exact(4).skip(1);
-        let value = |key| entries().find(|entry| entry[..2] == [key, 0]).map(|entry| entry[3]);
-        let code = |key| value(key).filter(|code| !matches!(*code, 0 | USER_DEFINED));
-        let horizontal = code(if value(MODEL) == Some(2) { GEOGRAPHIC } else { PROJECTED });
-        let parameters = entries().filter(|entry| (PROJECTED + 1..VERTICAL).contains(&entry[0]));
+    pub fn of_geo_keys(keys: &GeoKeys) -> Self {
+        let horizontal = keys.horizontal_code();
+        let parameters = keys.entries().filter(|entry| (PROJECTED + 1..VERTICAL).contains(&entry[0]));
         let parameters = parameters.filter_map(|entry| match entry[1] {
             0 => Some(entry[3].into()),
-            DOUBLES_TAG => doubles.get(usize::from(entry[3])).copied(),
+            DOUBLES_TAG => keys.doubles.get(usize::from(entry[3])).copied(),
             _ => None,
         });
         let definition = match horizontal {
             Some(code) => Some(format!("EPSG:{code}")),
-            None => value(PROJECTED).and_then(|_| described(parameters.collect())),
+            None => keys.value(PROJECTED).and_then(|_| described(parameters.collect())),
         };
         (Self::default().with_code(horizontal.map(u32::from)).with(Aspect::GeoKeys, definition))
-            .with(Aspect::Heights, code(VERTICAL).map(|code| format!("heights of EPSG:{code}")))
+            .with(Aspect::Heights, keys.code(VERTICAL).map(|code| format!("heights of EPSG:{code}")))
     }
 
     /// Well-known text, or a code such as `EPSG:4326`.
     pub fn of_prj(prj: &[u8]) -> Self {
-        let text = String::from_utf8_lossy(&file::unmarked(prj)).to_uppercase().replace(['_', '"'], "");
-        let text: String = text.split_whitespace().collect();
-        if let Some(code) = text.strip_prefix("EPSG:") {
-            return Self::default().with_code(code.parse().ok());
-        }
-        let Some(own) =
-            ["PROJCS[", "PROJCRS[", "GEOGCS[", "GEOGCRS["].iter().find_map(|key| node(&text, key))
-        else {
-            return Self::default();
-        };
-        // A node's own authority is its last child.
-        let last = own.strip_suffix(']').and_then(|own| own.rsplit_once('['));
-        let last = last.filter(|(before, _)| before.ends_with(",AUTHORITY") || before.ends_with(",ID"));
-        let code = last.and_then(|(_, child)| child.strip_prefix("EPSG,")?.parse().ok());
-
+        let wkt = Wkt::new(prj);
+        let (text, code) = (wkt.text(), wkt.code());
+        let Some(own) = wkt.horizontal() else { return Self::default().with_code(code) };
         let name = own.split(',').next().unwrap_or_default();
         let zone = name.split_once("UTMZONE").map(|(_, zone)| zone).filter(|zone| zone.ends_with(['N', 'S']));
         let numbers = ["SPHEROID[", "PARAMETER["].into_iter().flat_map(|key| own.split(key).skip(1));
@@ -82,12 +61,19 @@ impl System {
         numbers.dedup();
         (Self::default().with(Aspect::Zone, zone.map(|zone| format!("UTM zone {zone}"))).with_code(code))
             .with(Aspect::WellKnownText, described(numbers).filter(|_| text.contains("GEOGCS[")))
-            .with_units(prj::is_in_degrees(prj))
+            .with_units(Units::of_prj(prj).is_ok_and(|units| units.in_degrees))
     }
 
     /// Ground that is not georeferenced is in no units of a map.
     pub fn of_ground_at(self, anchor: Anchor) -> Self {
-        if anchor.is_north_up() { self.with_units(anchor.is_geographic()) } else { self }
+        let height_unit = match anchor.height_unit() as f32 {
+            1.0 => "one unit across and up".into(),
+            unit => format!("heights of {unit} times its unit across"),
+        };
+        match anchor.is_north_up() {
+            true => self.with_units(anchor.is_geographic()).with(Aspect::HeightUnit, Some(height_unit)),
+            false => self,
+        }
     }
 
     fn with_units(self, in_degrees: bool) -> Self {
@@ -108,16 +94,6 @@ impl System {
         self.0[aspect as usize] = words.or(self.0[aspect as usize].take());
         self
     }
-}
-
-/// What is between the brackets of the first node that starts with `key`.
-fn node<'a>(text: &'a str, key: &str) -> Option<&'a str> {
-    let (inside, mut depth) = (text.split_once(key)?.1, 1);
-    let is_end = |c: char| {
-        depth += i32::from(c == '[') - i32::from(c == ']');
-        depth == 0
-    };
-    Some(&inside[..inside.find(is_end)?])
 }
 
 /// Programs round parameters differently.

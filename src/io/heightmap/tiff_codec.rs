@@ -2,15 +2,14 @@
 
 use std::io::Read;
 
-/// More than LZW, the best of them, can shrink data by.
-pub const BEST_COMPRESSION: u64 = 4096;
-
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Codec {
     None,
     Lzw,
     Deflate,
     PackBits,
+    Zstd,
+    Lerc,
 }
 
 impl Codec {
@@ -20,10 +19,10 @@ impl Codec {
             5 => return Ok(Self::Lzw),
             8 | 32946 => return Ok(Self::Deflate),
             32773 => return Ok(Self::PackBits),
+            34887 => return Ok(Self::Lerc),
+            50000 => return Ok(Self::Zstd),
             6 | 7 => "JPEG",
-            34887 => "LERC",
             34925 => "LZMA",
-            50000 => "ZSTD",
             50001 => "WebP",
             50002 | 52546 => "JPEG XL",
             _ => &format!("number {number}"),
@@ -31,13 +30,26 @@ impl Codec {
         Err(format!("{name} compression is not supported"))
     }
 
+    /// More than it can shrink data by. LERC has no such limit, so its own is that of sparse files.
+    pub fn best_compression(self) -> u64 {
+        match self {
+            Self::Lerc => 1 << 18,
+            Self::Zstd => 1 << 15,
+            _ => 1 << 12,
+        }
+    }
+
     /// Fills the empty `bytes` with the first `wanted` that `stored` stands for.
     pub fn decompress(self, stored: &[u8], wanted: usize, bytes: &mut Vec<u8>) -> Result<(), String> {
         // No codec grows data by more. Without this, every tile could have the whole file searched for its bytes.
-        let stored = &stored[..stored.len().min(wanted.saturating_mul(2).saturating_add(1024))];
+        // ZSTD gives nothing before its window is full.
+        let most =
+            if self == Self::Zstd { usize::MAX } else { wanted.saturating_mul(2).saturating_add(1024) };
+        let stored = &stored[..stored.len().min(most)];
         let undecodable = |why: &dyn std::fmt::Display| format!("cannot be decompressed: {why}");
         match self {
-            Self::None => bytes.extend(&stored[..stored.len().min(wanted)]),
+            Self::Zstd => zstd(stored, wanted, bytes).map_err(|why| undecodable(&why))?,
+            Self::None | Self::Lerc => bytes.extend(&stored[..stored.len().min(wanted)]),
             Self::Lzw => lzw(stored, wanted, bytes).map_err(|why| undecodable(&why))?,
             Self::PackBits => pack_bits(stored, wanted, bytes),
             Self::Deflate => deflate(stored, wanted, bytes).map_err(|why| undecodable(&why))?,
@@ -51,6 +63,11 @@ fn deflate(stored: &[u8], wanted: usize, bytes: &mut Vec<u8>) -> std::io::Result
     decoder.by_ref().take(wanted as u64).read_to_end(bytes)?;
     // Asking for more makes the decoder reach its checksum.
     decoder.read(&mut [0]).map(drop)
+}
+
+fn zstd(stored: &[u8], wanted: usize, bytes: &mut Vec<u8>) -> std::io::Result<()> {
+    let decoder = ruzstd::decoding::StreamingDecoder::new(stored).map_err(std::io::Error::other)?;
+    decoder.take(wanted as u64).read_to_end(bytes).map(drop)
 }
 
 fn lzw(mut stored: &[u8], wanted: usize, bytes: &mut Vec<u8>) -> Result<(), weezl::LzwError> {

@@ -36,6 +36,7 @@ impl Format {
 }
 
 pub fn names_a_heightmap(name: &Path) -> bool {
-    ["r8", "r16", "r32", "f32", "raw", "hgt", "png", "tif", "tiff", "exr", "asc", "npy", "csv", "tsv"]
-        .contains(&file::extension(name).as_str())
+    let raw = ["r8", "r16", "r32", "f32", "raw", "hgt", "bil", "bip", "bsq", "flt"];
+    let others = ["png", "bmp", "tif", "tiff", "exr", "asc", "xyz", "npy", "csv", "tsv"];
+    [raw, others].as_flattened().contains(&file::extension(name).as_str())
 }

@@ -1,5 +1,6 @@
 //! Mesh files, as ground or as cages.
 
+mod bulk;
 mod ears;
 mod format;
 mod frame;
@@ -18,10 +19,12 @@ use std::path::Path;
 use self::format::Format;
 pub(super) use self::format::names_a_heightmap;
 use self::polygons::{Named, Polygons, Purpose};
-use super::file;
-use crate::base::Result;
-use crate::ground::TriMesh;
+use super::model::record::Z_UP_COMMENT;
+use super::notes::Notes;
+use super::{file, foreign};
+use crate::base::{Error, Result};
 use crate::ground::cage::Cage;
+use crate::ground::{Anchor, TriMesh};
 use crate::world::{Materials, Shape};
 
 /// What a mesh file does not say about itself.
@@ -39,12 +42,17 @@ use crate::world::{Materials, Shape};
 #[non_exhaustive]
 pub struct MeshOptions {
     /// The file's z is up. Its (x, y, z) becomes local (x, z, −y), under an
-    /// [`Anchor::north_up`](crate::Anchor::north_up).
+    /// [`Anchor::north_up`](crate::Anchor::north_up). A file of ours may say so itself.
     pub z_up: bool,
     /// The up coordinate is the stored one times this, plus the offset. A negative scale keeps each face's front.
     pub height_scale: Option<f64>,
     /// See [`height_scale`](Self::height_scale).
     pub height_offset: Option<f64>,
+    /// Hears of what is lost or passed over, such as precision in a mesh that is too wide for f32.
+    pub on_warning: Option<fn(Error)>,
+    /// The one that the file records, in whose frame its positions already are.
+    anchor: Option<Anchor>,
+    notes: Notes,
 }
 
 /// Reads the triangles of an OBJ, glTF, GLB, PLY or STL file, gzipped or not.
@@ -77,11 +85,13 @@ pub fn parse_mesh(bytes: &[u8], name: impl AsRef<Path>, options: &MeshOptions) -
 }
 
 fn named_mesh(bytes: &[u8], name: &Path, options: &MeshOptions) -> Result<Named<TriMesh>> {
-    parse(bytes, name, |format, bytes| polygons(format, bytes, name, Purpose::Ground)?.into_mesh(options))
+    parse(bytes, name, options, |format, bytes, options| {
+        polygons(format, bytes, name, Purpose::Ground, options)?.into_mesh(options)
+    })
 }
 
-/// Reads the polygons and UVs of any file that [`read_mesh`] does, and an OBJ's `t crease`, `t corner` and `t hole`
-/// tags. Except in an OBJ, vertices at equal positions are welded, so that seams do not tear the surface.
+/// Reads the polygons and UVs of any file that [`read_mesh`] does, and an OBJ's tags of
+/// OpenSubdiv. Except in an OBJ, vertices at equal positions are welded, so that seams do not tear the surface.
 ///
 /// # Errors
 /// The file cannot be read or is no valid cage. The message starts with its path.
@@ -99,9 +109,9 @@ pub fn parse_cage(bytes: &[u8], name: impl AsRef<Path>, options: &MeshOptions) -
 }
 
 fn named_cage(bytes: &[u8], name: &Path, options: &MeshOptions) -> Result<Named<Cage>> {
-    parse(bytes, name, |format, bytes| match format {
+    parse(bytes, name, options, |format, bytes, options| match format {
         Format::Obj => obj::read_cage(bytes, options),
-        _ => weld::cage(polygons(format, bytes, name, Purpose::Cage)?, options),
+        _ => weld::cage(polygons(format, bytes, name, Purpose::Cage, options)?, options),
     })
 }
 
@@ -151,18 +161,37 @@ pub fn is_mesh(bytes: &[u8], name: impl AsRef<Path>) -> bool {
     Format::of_name(name).is_some() || (!names_a_heightmap(name) && has_signature())
 }
 
-fn parse<T>(bytes: &[u8], name: &Path, read: impl FnOnce(Format, &[u8]) -> Result<T>) -> Result<T> {
+/// `read` may add to the options what the file says.
+fn parse<T>(
+    bytes: &[u8],
+    name: &Path,
+    options: &MeshOptions,
+    read: impl FnOnce(Format, &[u8], &mut MeshOptions) -> Result<T>,
+) -> Result<T> {
+    let mut options = MeshOptions { notes: Notes::default(), ..options.clone() };
     let result = file::content(bytes, name).and_then(|bytes| {
+        let format = Format::of_content(&bytes).or(Format::of_name(name));
+        if format.is_none() {
+            foreign::check_start(&bytes).and(foreign::check_extension(&file::extension(name)))?;
+        }
+        options.z_up |= bytes.starts_with(Z_UP_COMMENT.as_bytes());
         // OBJ has no signature, so it is what remains.
-        read(Format::of_content(&bytes).or(Format::of_name(name)).unwrap_or(Format::Obj), &bytes)
+        read(format.unwrap_or(Format::Obj), &bytes, &mut options)
     });
+    options.notes.deliver(name, options.on_warning);
     result.map_err(|error| error.at(name.display()))
 }
 
-fn polygons(format: Format, bytes: &[u8], name: &Path, purpose: Purpose) -> Result<Polygons> {
+fn polygons(
+    format: Format,
+    bytes: &[u8],
+    name: &Path,
+    purpose: Purpose,
+    options: &mut MeshOptions,
+) -> Result<Polygons> {
     match format {
         Format::Obj => obj::read(bytes),
-        Format::Gltf => gltf::read(bytes, name.parent().unwrap_or(name), purpose),
+        Format::Gltf => gltf::read(bytes, name.parent().unwrap_or(name), purpose, options),
         Format::Ply => ply::read(bytes, purpose),
         Format::Stl => stl::read(bytes),
     }

@@ -42,12 +42,12 @@ impl Polygons {
     }
 
     /// Each as a range of [`corners`](Self::corners).
-    pub fn faces(&self) -> impl Iterator<Item = Range<usize>> + use<'_> {
+    pub fn faces(&self) -> impl Iterator<Item = Range<usize>> + Clone + use<'_> {
         self.ends.iter().scan(0, |start, &end| Some(std::mem::replace(start, end)..end))
     }
 
     pub fn into_mesh(self, options: &MeshOptions) -> Result<Named<TriMesh>> {
-        let frame = Frame::for_ground(&self.positions, &self.corners, options)?;
+        let frame = Frame::for_ground(&self, options)?;
         let mut triangles = Vec::with_capacity(self.ends.len());
         for (number, face) in self.faces().enumerate() {
             triangulate::append(&self.corners[face], &self.positions, &mut triangles)
@@ -64,7 +64,7 @@ impl Polygons {
     }
 
     pub fn into_cage(mut self, mut uvs: Option<CornerUvs>, options: &MeshOptions) -> Result<Named<Cage>> {
-        let frame = Frame::for_cage(&self.positions, &self.corners, options)?;
+        let frame = Frame::for_cage(&self, options)?;
         if frame.is_mirrored() {
             for face in self.faces().collect::<Vec<_>>() {
                 self.corners[face.clone()][1..].reverse();

@@ -58,7 +58,7 @@ impl<'a> Model<'a> {
         Self { elevation, ..self }
     }
 
-    /// One for each position, or none.
+    /// One for each position, or none. One that is zero is written as that of the faces round it.
     pub fn with_normals(self, normals: &'a [[f32; 3]]) -> Self {
         Self { normals, ..self }
     }

@@ -1,29 +1,40 @@
 //! Binary glTF: one mesh of triangles, with the anchor in its node's transform.
 
+use std::f64::consts::FRAC_1_SQRT_2;
 use std::io::Write;
 
-use glam::{DVec3, Vec3};
+use glam::Vec3;
 use serde_json::{Value, json};
 
 use super::Model;
-use crate::base::{Count, Error, Result};
+use super::record::Record;
+use crate::base::{Count, Error, Result, memory};
 
 const FLOAT: u32 = 5126;
 const UNSIGNED_INT: u32 = 5125;
 const ARRAY_BUFFER: u32 = 34962;
 const ELEMENT_ARRAY_BUFFER: u32 = 34963;
+/// What writing takes, in copies and tables.
+const VERTEX_BYTES: u64 = 40;
+const CORNER_BYTES: u64 = 14;
 
 impl Model<'_> {
     /// Writes binary glTF: one mesh of triangles, with the anchor in its node's transform.
     ///
+    /// With Z-up axes it is turned to stand on glTF's Y, and records that, so that it is read back in those axes.
+    ///
     /// # Errors
-    /// An index or a count is wrong, there are no faces, or it would pass 4 GiB; nothing is written then. Or the writer
+    /// An index or a count is wrong, there are no faces, or it would pass 4 GiB or the memory; nothing is written then. Or the writer
     /// fails.
     pub fn write_glb(self, mut out: impl Write) -> Result<()> {
         self.check()?;
         if self.corners.is_empty() {
             return Err(Error::input("there are no faces, and GLB cannot hold an empty mesh"));
         }
+        let per_vertex =
+            VERTEX_BYTES + 36 * u64::from(!self.normals.is_empty()) + 24 * u64::from(!self.uvs.is_empty());
+        let bytes = per_vertex * self.positions.len() as u64 + CORNER_BYTES * self.corners.len() as u64;
+        memory::check(bytes, format_args!("a GLB of {} vertices", Count(self.positions.len())))?;
         write(&mut out, self)
     }
 }
@@ -48,10 +59,7 @@ fn write(out: &mut dyn Write, model @ Model { axes, .. }: Model) -> Result<()> {
     file.accessors[0]["min"] = json!(bound(Vec3::min));
     file.accessors[0]["max"] = json!(bound(Vec3::max));
     if !model.normals.is_empty() {
-        // glTF has no way to say that a vertex has no normal.
-        let mut normals = directions(model.normals);
-        normals.iter_mut().filter(|normal| **normal == [0.0; 3]).for_each(|normal| normal[1] = 1.0);
-        attributes["NORMAL"] = file.add_floats(&normals, "VEC3");
+        attributes["NORMAL"] = file.add_floats(&directions(&model.whole_normals()), "VEC3");
     }
     if !model.uvs.is_empty() {
         // glTF's v runs down the image.
@@ -68,18 +76,24 @@ fn write(out: &mut dyn Write, model @ Model { axes, .. }: Model) -> Result<()> {
     }
     let indices = file.add(&indices, indices.len(), UNSIGNED_INT, "SCALAR", ELEMENT_ARRAY_BUFFER);
 
-    let ([east, north], [per_east, per_north]) =
-        (axes.anchor().position(), axes.anchor().scale().map(f64::abs));
-    let translation = DVec3::from(axes.reorder([east, model.elevation, north]));
-    let mut node = json!({ "mesh": 0, "translation": translation.to_array() });
-    if [per_east, per_north] != [1.0; 2] {
+    let (anchor, record) = (axes.anchor(), Record::of(axes));
+    let is_local = record.as_ref().is_some_and(Record::is_local);
+    let [east, north] = if is_local { [0.0; 2] } else { anchor.position() };
+    let mut node = json!({ "mesh": 0, "translation": axes.reorder([east, model.elevation, north]) });
+    if !is_local && anchor.scale()[0] != 1.0 {
+        let [per_east, per_north] = anchor.scale().map(f64::abs);
         node["scale"] = json!(axes.reorder([1.0 / per_east, 1.0, 1.0 / per_north]));
     }
+    let (mut asset, mut nodes) = (json!({ "version": "2.0", "generator": "trueground" }), vec![node]);
+    if let Some(record) = record {
+        asset["extras"] = json!({ "trueground": record });
+        nodes.push(json!({ "children": [0], "rotation": [-FRAC_1_SQRT_2, 0.0, 0.0, FRAC_1_SQRT_2] }));
+    }
     let document = json!({
-        "asset": { "version": "2.0", "generator": "trueground" },
+        "asset": asset,
         "scene": 0,
-        "scenes": [{ "nodes": [0] }],
-        "nodes": [node],
+        "scenes": [{ "nodes": [nodes.len() - 1] }],
+        "nodes": nodes,
         "meshes": [{ "primitives": [{ "attributes": attributes, "indices": indices }] }],
         "accessors": file.accessors,
         "bufferViews": file.views,

@@ -2,6 +2,8 @@
 
 mod faces;
 mod glb;
+mod normals;
 mod obj;
+pub(crate) mod record;
 
 pub use faces::Model;

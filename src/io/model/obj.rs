@@ -38,7 +38,7 @@ fn write(out: &mut impl Write, model @ Model { axes, .. }: Model) -> io::Result<
     }
     model.uvs.iter().try_for_each(|uv| numbers("vt", &uv.map(Number::Single)))?;
     model
-        .normals
+        .whole_normals()
         .iter()
         .try_for_each(|&normal| numbers("vn", &axes.direction(normal).map(Number::Single)))?;
 

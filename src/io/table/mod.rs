@@ -3,6 +3,9 @@
 mod array;
 mod decimal;
 mod delimited;
+mod features;
+mod geojson;
+mod gpx;
 mod layout;
 mod names;
 mod reading;
@@ -13,9 +16,10 @@ use std::io::{Read, Seek};
 
 use array::Array;
 use delimited::Delimited;
+use features::Features;
 use names::Name;
 
-use super::text;
+use super::{file, foreign, text};
 use crate::base::{Error, Result};
 
 /// What cannot always be told from a text table itself. Whatever is `None` is worked out from its first lines.
@@ -30,7 +34,8 @@ pub struct Dialect {
     pub skip: u64,
 }
 
-/// A table that is read a row at a time: delimited text as people save it, or a two-dimensional `.npy` array.
+/// A table that is read a row at a time: delimited text as people save it, a two-dimensional `.npy` array, or
+/// the points of GPX or GeoJSON, whose first columns are `lon` and `lat`.
 ///
 /// ```
 /// use trueground::io::{Dialect, Table};
@@ -47,7 +52,16 @@ pub struct Table<'a>(Source<'a>);
 enum Source<'a> {
     Text(Box<Delimited<'a>>),
     Array(Array<'a>),
+    Features(Features),
 }
+
+/// Whether it is GPX or GeoJSON.
+pub fn is_of_features(table: &Table) -> bool {
+    matches!(table.0, Source::Features(_))
+}
+
+/// Room for a signature, and for the first key or element after white space.
+const START_BYTES: u64 = 128;
 
 impl<'a> Table<'a> {
     /// Starts reading. A line that has two of the `known` column names is the header, and what is above it a title.
@@ -55,9 +69,20 @@ impl<'a> Table<'a> {
     /// # Errors
     /// Reading fails, a line is longer than 64 MiB, or the content is neither text nor an array of numbers.
     pub fn new(reader: impl Read + 'a, dialect: Dialect, known: &[&str]) -> Result<Self> {
-        let (start, reader) = text::peek(reader, array::MAGIC.len() as u64)?;
+        let (start, mut reader) = text::peek(reader, START_BYTES)?;
+        foreign::check_start(&start)?;
+        let mut whole = || {
+            let mut bytes = Vec::new();
+            reader.read_to_end(&mut bytes).map(|_| bytes)
+        };
+        let opening: Vec<_> =
+            file::unmarked(&start).iter().copied().filter(|byte| *byte > b' ').take(4).collect();
         Ok(Self(match &start[..] {
-            array::MAGIC => Source::Array(Array::new(reader)?),
+            _ if start.starts_with(array::MAGIC) => Source::Array(Array::new(reader)?),
+            _ if opening.starts_with(b"{\"") => Source::Features(geojson::read(&whole()?, known)?),
+            _ if matches!(&opening[..], b"<?xm" | b"<gpx" | b"<!--") => {
+                Source::Features(gpx::read(&whole()?)?)
+            }
             [b'P', b'K', 3, 4, ..] => {
                 return Err(Error::input(
                     "it is a ZIP archive, such as .xlsx or .npz; save it as CSV or .npy",
@@ -93,6 +118,7 @@ impl<'a> Table<'a> {
         match &self.0 {
             Source::Text(text) => text.layout.width,
             Source::Array(array) => array.width(),
+            Source::Features(features) => features.header.len(),
         }
     }
 
@@ -101,6 +127,7 @@ impl<'a> Table<'a> {
         match &self.0 {
             Source::Text(text) => text.layout.header.as_deref(),
             Source::Array(_) => None,
+            Source::Features(features) => Some(&features.header),
         }
     }
 
@@ -119,6 +146,7 @@ impl<'a> Table<'a> {
         match &mut self.0 {
             Source::Text(text) => text.next_row(),
             Source::Array(array) => array.next_row(),
+            Source::Features(features) => Ok(features.next_row()),
         }
     }
 
@@ -128,6 +156,7 @@ impl<'a> Table<'a> {
         match &self.0 {
             Source::Text(text) => Some(text.row.cell(column)),
             Source::Array(_) => None,
+            Source::Features(features) => Some(features.cell(column).as_bytes()),
         }
     }
 
@@ -140,6 +169,7 @@ impl<'a> Table<'a> {
         let number = match &self.0 {
             Source::Text(text) => text.number(column),
             Source::Array(array) => array.number(column).ok_or_else(|| Error::input("there is no such cell")),
+            Source::Features(features) => text::ungrouped_number(features.cell(column).as_bytes()),
         };
         number.map_err(|error| {
             let name = self.header().and_then(|header| header.get(column)).map(|name| text::quoted(name));
@@ -152,6 +182,7 @@ impl<'a> Table<'a> {
         match &self.0 {
             Source::Text(text) => format!("line {}", text.line),
             Source::Array(array) => format!("row {}", array.rows_read),
+            Source::Features(features) => format!("point {}", features.current),
         }
     }
 }

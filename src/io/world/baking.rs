@@ -43,7 +43,7 @@ impl Stream {
             whole.triangles = 2.0 * lattice.size[0] as f64 * lattice.size[1] as f64;
             patterns.dedup();
             whole.cells = Some((lattice.spacing, patterns[0].filter(|_| patterns.len() == 1)));
-            whole.grid = Some(WholeGrid { lines, is_solid, is_whole: is_solid });
+            whole.grid = Some(WholeGrid { lines, is_solid });
         }
 
         let samples: AllSamples = &mut |test| {

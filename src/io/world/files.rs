@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::nesting::{Identity, folder_of};
-use super::vrt::xml;
-use super::{Kind, folder, manifest};
+use super::{Kind, folder, manifest, vrt};
+use crate::io::xml;
 
 /// Those that it names or holds, and theirs in turn, without the files beside each.
 pub fn files_of(world: &Path) -> Vec<PathBuf> {
@@ -34,10 +34,10 @@ fn named_by(path: &Path) -> Vec<PathBuf> {
             folder::entries(path).into_iter().flatten().filter(is_read).collect()
         }
         Some(Kind::Vrt) if path.is_file() => {
-            let text = xml::text_of(path).unwrap_or_default();
+            let text = vrt::text_of(path).unwrap_or_default();
             let Ok(document) = xml::parse(&text) else { return Vec::new() };
             let names = document.descendants().filter(|&node| xml::is(node, "SourceFilename"));
-            names.map(|name| xml::source_path(name, path).0).collect()
+            names.map(|name| vrt::source_path(name, path).0).collect()
         }
         Some(Kind::Manifest) if path.is_file() => {
             let all = manifest::json_of(path).unwrap_or_default();

@@ -12,7 +12,10 @@ use super::nesting::check_parts;
 use super::window::Window;
 use crate::base::{Error, Result};
 use crate::ground::world::World;
-use crate::io::heightmap::files_beside;
+use crate::io::heightmap::archive::Archive;
+use crate::io::heightmap::beside::{self, LABELLED, Role};
+use crate::io::heightmap::find_sidecar;
+use crate::io::heightmap::georeference::rotated;
 use crate::io::heightmap::outline::Outline;
 use crate::io::heightmap::system::Agreement;
 use crate::io::mesh::names_a_heightmap;
@@ -29,9 +32,7 @@ pub fn read(folder: &Path, options: &HeightmapOptions, system: &mut Agreement) -
         || options.flip.contains(&true)
         || [options.origin, options.spacing, keys.origin, keys.spacing].iter().any(Option::is_some);
     let problem = match mosaics.len() {
-        0 => {
-            "it has no tiles of `bake --tile`, with their sidecars, and no georeferenced GeoTIFF, .asc or .hgt files"
-        }
+        0 => "it has no tiles of `bake --tile`, with their sidecars, and no georeferenced rasters",
         2.. if is_rearranged => {
             "its tiles are not of one grid, so they cannot be moved, spaced or flipped as one"
         }
@@ -57,21 +58,46 @@ pub fn is_heightmap(path: &Path) -> bool {
     names_a_heightmap(path) || file::extension(path) == "bin"
 }
 
-/// Whether it is of a format that can say where it lies, or has a sidecar that can.
+/// Whether it is of a format that can say where it lies, or has a file beside it that can.
 pub fn may_be_placed(path: &Path) -> bool {
-    matches!(file::extension(path).as_str(), "tif" | "tiff" | "asc" | "hgt")
-        || (is_heightmap(path) && files_beside(path)[1].is_some())
+    let extension = file::extension(path);
+    let places = |(role, _): &(Role, PathBuf)| matches!(role, Role::WorldFile | Role::AuxXml | Role::Header);
+    [&["tif", "tiff", "asc", "hgt", "xyz", "zip"][..], &LABELLED].concat().contains(&extension.as_str())
+        || (is_heightmap(path)
+            && (find_sidecar(path).is_some() || beside::find(path, file::find).iter().any(places)))
+}
+
+/// An archive may hold something else, or have been unpacked where it lies.
+fn is_zipped_tile(path: &Path) -> bool {
+    let Ok(bytes) = std::fs::read(path) else { return true };
+    let Ok(archive) = Archive::new(&bytes) else { return true };
+    let is_unpacked = |inner: &Path| inner.file_name().is_some_and(|name| path.with_file_name(name).exists());
+    archive.heightmaps().iter().any(|member| is_heightmap(&member.path) && !is_unpacked(&member.path))
+}
+
+/// A list of points or a picture among other rasters is seldom one of the tiles.
+fn tiles_among(paths: &[PathBuf]) -> Vec<&PathBuf> {
+    let is_candidate = |path: &&PathBuf| {
+        may_be_placed(path) && (file::extension(path) != "zip" || !path.is_file() || is_zipped_tile(path))
+    };
+    let is_doubtful = |path: &&PathBuf| {
+        matches!(file::extension(path).as_str(), "xyz" | "png" | "bmp") && find_sidecar(path).is_none()
+    };
+    let (doubtful, sure): (Vec<_>, _) = paths.iter().filter(is_candidate).partition(is_doubtful);
+    if sure.is_empty() { doubtful } else { sure }
 }
 
 fn rasters(paths: &[PathBuf], options: &HeightmapOptions, system: &mut Agreement) -> Result<Vec<Mosaic>> {
     let (each, mut members) = (members::for_each_tile(options), Vec::new());
-    for path in paths.iter().filter(|path| may_be_placed(path)) {
+    for path in tiles_among(paths) {
         file::check_regular(path)?;
         let mut own = with_sidecar_under(&each, path)?;
         (own.transpose, own.flip) = Default::default();
         let Outline { placement, system: its_system, is_picture } = Outline::read(path, &own)?;
         let has_origin = own.sidecar.as_ref().is_some_and(|sidecar| sidecar.origin.is_some());
-        if !is_picture && (placement.anchor.is_north_up() || has_origin) {
+        if placement.rotated.is_some() && !is_picture {
+            return Err(rotated().at(path.display()));
+        } else if !is_picture && (placement.anchor.is_north_up() || has_origin) {
             system.add(&Agreement::of(its_system.of_ground_at(placement.anchor), path))?;
             let z_up = own.over_engine_and_sidecar(&file::plain_name(path)).z_up;
             let z_up = z_up.or(placement.anchor.is_north_up().then_some(true)).or(Some(false));

@@ -59,7 +59,8 @@ pub struct Frame {
 }
 
 /// Chooses the directions and the units of the world's local axes, and brings the parts into them.
-pub fn orient(all: &mut [Placed], up: Up) -> Anchor {
+pub fn orient(all: &mut [Placed], up: Up) -> Result<Anchor> {
+    let height_unit = height_unit(all)?;
     let is_mirrored = |placed: &Placed| {
         let is_alike = |mosaic: &Mosaic| mosaic.axes().is_mirrored() && mosaic.axes().up() == up;
         placed.mosaic().is_some_and(is_alike) && placed.place.is_unturned()
@@ -88,7 +89,9 @@ pub fn orient(all: &mut [Placed], up: Up) -> Anchor {
             .iter()
             .flat_map(|&(mosaic, shift)| [0, mosaic.size[1] - 1].map(|row| mosaic.point([0, row])[1] + shift))
     };
-    match in_degrees[..] {
+    let of_a_mesh = all.iter().map(Placed::anchor).find(|own| own.is_geographic());
+    let units = match in_degrees[..] {
+        [] if of_a_mesh.is_some() => of_a_mesh.unwrap_or_default(),
         [] if (up == Up::Z) != stays_mirrored => Anchor::north_up([0.0; 2]),
         [] => Anchor::at([0.0; 2]),
         [(mosaic, 0.0)] => mosaic.anchor,
@@ -96,7 +99,22 @@ pub fn orient(all: &mut [Placed], up: Up) -> Anchor {
             [0.0; 2],
             latitudes().fold(f64::MAX, f64::min).midpoint(latitudes().fold(f64::MIN, f64::max)),
         ),
+    };
+    Ok(units.with_height_unit(height_unit))
+}
+
+/// Heights may be in another unit than the map only if all parts agree, and lie where their files say.
+fn height_unit(all: &[Placed]) -> Result<f64> {
+    let unit = |placed: &Placed| placed.anchor().height_unit();
+    let Some(odd) = all.iter().find(|placed| unit(placed) != 1.0) else { return Ok(1.0) };
+    if all.iter().all(|placed| unit(placed) == unit(odd) && placed.place.is_identity()) {
+        return Ok(unit(odd));
     }
+    Err(Error::input(format!(
+        "{} has heights in another unit than its map; bring them into that with a \"height_scale\" of {} times its own",
+        odd.name,
+        unit(odd)
+    )))
 }
 
 impl Frame {

@@ -56,7 +56,7 @@ impl Listing {
     }
 
     fn new(mut placed: Vec<Placed>, up: crate::query::Up) -> Result<Self> {
-        let units = frame::orient(&mut placed, up);
+        let units = frame::orient(&mut placed, up)?;
         let (mut parts, mut boxes) = (Vec::new(), Vec::new());
         let repeated = repeated_grids(&placed, units)?;
         let repeat_of = |placed: &Placed| repeated.get(&std::ptr::from_ref(placed.mosaic()?));
@@ -115,15 +115,24 @@ impl Listing {
         Ok(())
     }
 
+    /// With its longitude counted as the parts count theirs.
+    pub fn wrapped(&self, [x, y]: [f64; 2]) -> [f64; 2] {
+        [self.frame.axes.anchor().wrapped(x, || self.extent.map(|corner| corner[0])), y]
+    }
+
     /// The parts that come and go, and whose margin meets the area between two corners.
     pub fn over(&self, [a, b]: Area) -> impl Iterator<Item = u32> {
+        let middle = a[0].midpoint(b[0]);
+        let turn = if middle.is_finite() { self.wrapped([middle, 0.0])[0] - middle } else { 0.0 };
+        let [a, b] = [a, b].map(|[x, y]| [x + turn, y]);
         let is_area = !a.iter().chain(&b).any(|at| at.is_nan());
         let found = is_area.then(|| self.tree.locate_in_envelope_intersecting(AABB::from_corners(a, b)));
         found.into_iter().flatten().map(|part| part.data)
     }
 
     /// The same for a path on the map, with a radius in local units.
-    pub fn along(&self, [from, to]: [[f64; 2]; 2], radius: f64) -> impl Iterator<Item = u32> {
+    pub fn along(&self, ends: [[f64; 2]; 2], radius: f64) -> impl Iterator<Item = u32> {
+        let [from, to] = ends.map(|end| self.wrapped(end));
         let reach = self.frame.axes.anchor().scale().map(|scale| radius / scale.abs());
         let path = from.iter().chain(&to).all(|at| at.is_finite()).then_some(Swept { from, to, reach });
         path.into_iter().flat_map(|path| self.tree.locate_with_selection_function(path)).map(|part| part.data)
@@ -161,6 +170,13 @@ impl SelectionFunction<Boxed> for Swept {
 }
 
 impl Placed {
+    pub fn anchor(&self) -> Anchor {
+        match &self.content {
+            Content::Tiles(mosaic) => mosaic.anchor,
+            Content::Shape(shape) => shape.dressed.form.anchor,
+        }
+    }
+
     pub fn mosaic(&self) -> Option<&Mosaic> {
         if let Content::Tiles(mosaic) = &self.content { Some(mosaic) } else { None }
     }
@@ -256,6 +272,7 @@ fn repeated_grids(all: &[Placed], units: Anchor) -> Result<HashMap<*const Mosaic
     for placed in all {
         if let Content::Tiles(mosaic) = &placed.content
             && mosaic.tiles.len() == 1
+            && !mosaic.options.to_pixel_edges
         {
             uses.entry(Arc::as_ptr(mosaic)).or_default().push(placed);
         }

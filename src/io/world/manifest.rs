@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::place::Place;
 use crate::base::{Count, Error, Result};
-use crate::io::sidecar::{choice, get};
+use crate::io::sidecar::{FOR_ANY_FILE, FOR_HEIGHTMAPS, RECORD, choice, get, unknown_keys};
 use crate::io::text::quoted;
 use crate::io::{Encoding, Sidecar, file, json};
 
@@ -14,37 +14,8 @@ use crate::io::{Encoding, Sidecar, file, json};
 pub const MAX_NAME_BYTES: usize = 1024;
 
 const PLACING: [&str; 6] = ["file", "name", "translation", "rotation", "scale", "layers"];
-const FOR_ANY_FILE: [&str; 3] = ["up", "height_scale", "height_offset"];
 const FOR_MESHES: [&str; 1] = ["subdivide"];
-const FOR_HEIGHTMAPS: [&str; 11] = [
-    "width",
-    "height",
-    "origin",
-    "spacing",
-    "degrees",
-    "layout",
-    "diagonal",
-    "sample_type",
-    "nodata",
-    "engine",
-    "encoding",
-];
-/// So that a sidecar can be pasted in.
-const RECORD: [&str; 13] = [
-    "format",
-    "fit",
-    "max_above",
-    "max_below",
-    "max_above_at",
-    "max_below_at",
-    "is_bound",
-    "either_diagonal",
-    "holes",
-    "tile",
-    "import",
-    "recipe",
-    "crc32",
-];
+const FOR_PICTURES: [&str; 1] = ["encoding"];
 
 pub struct Manifest {
     pub z_up: Option<bool>,
@@ -100,19 +71,21 @@ pub fn at_part(number: usize) -> impl Fn(Error) -> Error {
 
 impl Entry {
     fn parse(part: &Value) -> Result<Self> {
-        let reading = [&FOR_ANY_FILE[..], &FOR_MESHES, &FOR_HEIGHTMAPS].concat();
+        let reading = [&FOR_ANY_FILE[..], &FOR_MESHES, &FOR_HEIGHTMAPS, &FOR_PICTURES].concat();
         let all = check_keys(part, &[&PLACING[..], &reading, &RECORD].concat())?;
         if !part["layout"].is_null() {
             check_keys(&part["layout"], &["fastest", "rows"]).map_err(|error| error.at("\"layout\""))?;
-        }
-        if part["width"].is_null() != part["height"].is_null() {
-            return Err(Error::input("\"width\" and \"height\" count samples, and are given together"));
         }
         let is_given = |(key, value): &(&String, &Value)| reading.contains(&key.as_str()) && !value.is_null();
         let mut given: Map<_, _> =
             all.iter().filter(is_given).map(|(key, value)| (key.clone(), value.clone())).collect();
         given.sort_keys();
-        let as_sidecar = given.clone().into_iter().chain([("format".into(), 1.into())]).collect();
+        let as_sidecar = given
+            .clone()
+            .into_iter()
+            .filter(|(key, _)| key != "encoding" && key != "subdivide")
+            .chain([("format".into(), 1.into())])
+            .collect();
         let encoding = choice(part, "encoding", &["terrarium"], &["terrain-rgb"])?;
         let keys = Keys {
             sidecar: Sidecar::from_json(&as_sidecar)?.unwrap_or_default(),
@@ -142,7 +115,7 @@ impl Keys {
     }
 
     pub fn check_for_mesh(&self) -> Result<()> {
-        self.refuse(&FOR_HEIGHTMAPS, "is for heightmaps, and this is a mesh")
+        self.refuse(&[&FOR_HEIGHTMAPS[..], &FOR_PICTURES].concat(), "is for heightmaps, and this is a mesh")
     }
 
     pub fn check_for_heightmap(&self) -> Result<()> {
@@ -150,7 +123,7 @@ impl Keys {
     }
 
     pub fn check_for_world(&self) -> Result<()> {
-        let all = [&FOR_ANY_FILE[..], &FOR_MESHES, &FOR_HEIGHTMAPS].concat();
+        let all = [&FOR_ANY_FILE[..], &FOR_MESHES, &FOR_HEIGHTMAPS, &FOR_PICTURES].concat();
         self.refuse(&all, "cannot be given for a world file; put it in that file")
     }
 
@@ -173,15 +146,5 @@ pub fn checked_name(name: String) -> Result<String> {
 
 fn check_keys<'a>(object: &'a Value, known: &[&str]) -> Result<&'a Map<String, Value>> {
     let all = object.as_object().ok_or_else(|| Error::input("it must be a JSON object, in braces"))?;
-    let Some(wrong) = all.keys().find(|key| !known.contains(&key.as_str())) else { return Ok(all) };
-    let start: String = wrong.to_lowercase().chars().take(40).collect();
-    let nearest = known.iter().map(|key| (strsim::damerau_levenshtein(&start, key), key)).min();
-    let hint = match nearest {
-        Some((distance, key)) if 3 * distance <= key.len() + 1 => format!("is it {key:?}?"),
-        _ => format!(
-            "the keys are {}",
-            known.iter().filter(|key| !RECORD[1..].contains(key)).copied().collect::<Vec<_>>().join(", ")
-        ),
-    };
-    Err(Error::input(format!("there is no key {}; {hint}", quoted(wrong.as_bytes()))))
+    unknown_keys(object, known).next().map_or(Ok(all), Err)
 }

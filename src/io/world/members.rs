@@ -7,7 +7,9 @@ use super::window::Window;
 use crate::base::{Error, Result};
 use crate::ground::{Anchor, Heightfield};
 use crate::io::HeightmapOptions;
-use crate::io::heightmap::placement::{Georeference, Placement};
+use crate::io::heightmap::georeference::Georeference;
+use crate::io::heightmap::placement::Placement;
+use crate::io::heightmap::units::Units;
 
 /// Lines that are no more than this share of a cell apart are the same, since files round their corners.
 const SNAP: f64 = 1e-3;
@@ -70,8 +72,9 @@ pub fn mosaic(members: Vec<(Member, Window)>, gaps: Vec<Tile>, options: &Heightm
     whole.origin = options.origin.or(keys.origin);
     whole.spacing = options.spacing.or(keys.spacing);
     let step = [spacing[0], -spacing[1]];
-    let georeference =
-        anchor.is_north_up().then_some(Georeference { first, step, in_degrees: anchor.is_geographic() });
+    let georeference = anchor.is_north_up().then_some(Georeference::new(first, step));
+    let units =
+        Units { in_degrees: anchor.is_geographic(), across: Some(1.0), up: Some(anchor.height_unit()) };
     if georeference.is_none() {
         (whole.origin, whole.spacing) = (whole.origin.or(Some(first)), whole.spacing.or(Some(spacing)));
     }
@@ -85,7 +88,12 @@ pub fn mosaic(members: Vec<(Member, Window)>, gaps: Vec<Tile>, options: &Heightm
         Tile { window, file: tile.file.map(|_| window), ..tile }
     };
     let tiles = tiles.chain(gaps).map(counted_from_corner).collect();
-    Ok(Mosaic::new(Placement::of_any_size(size, georeference, &whole), tiles, z_up, &for_each_tile(options)))
+    Ok(Mosaic::new(
+        Placement::of_any_size(size, georeference, units, &whole),
+        tiles,
+        z_up,
+        &for_each_tile(options),
+    ))
 }
 
 /// Without what places the whole.

@@ -48,7 +48,7 @@ impl Mosaic {
         z_up: Option<bool>,
         options: &HeightmapOptions,
     ) -> Self {
-        let Placement { size, spacing, anchor, reversed } = placement;
+        let Placement { size, spacing, anchor, reversed, .. } = placement;
         let (mut options, turn) = (options.clone(), Turn { transpose: false, flip: reversed });
         let own = Turn {
             transpose: std::mem::take(&mut options.transpose),
@@ -92,16 +92,16 @@ impl Mosaic {
         let mut options = with_sidecar_under(&self.options, &tile.path)?;
         let (name, own) =
             (file::plain_name(&tile.path), options.sidecar.as_ref().and_then(|own| own.diagonals));
-        if tile.recoding.is_some() {
-            options = HeightmapOptions::default();
-            (options.recoding, options.origin) = (tile.recoding.clone(), Some([0.0; 2]));
+        if let Some(recoding) = &tile.recoding {
+            options = HeightmapOptions::for_recoding(&tile.path, recoding.clone())?;
         }
         let bytes = file::read(&tile.path)?;
         let grid = file::content(&bytes, &tile.path).and_then(|bytes| {
             let grid = heightmap::parse(&bytes, &name, &options)?;
             tile.check(&bytes, grid.placement.size.map(i64::from), whole.size()).map(|()| grid)
         });
-        let heights = grid.map_err(|error| error.at(tile.path.display()))?.heights;
+        let Grid { heights, notes, .. } = grid.map_err(|error| error.at(tile.path.display()))?;
+        notes.deliver(&tile.path, options.on_warning);
         drop(bytes);
 
         let patch = Patch { window: whole, heights }.into_window(tile.window);
@@ -120,8 +120,9 @@ impl Mosaic {
         heights.iter_mut().for_each(|height| *height = if height.is_nan() { f32::NAN } else { *height });
         let (size, anchor) =
             (window.size().map(|side| side as u32), self.anchor.moved_to(self.point(window.first)));
-        let placement = Placement { size, spacing: self.spacing, anchor, reversed: [false; 2] };
-        Grid { heights, placement, diagonals: shifted(pattern, window.first) }.into_field()
+        let (placement, diagonals) =
+            (Placement::plain(size, self.spacing, anchor), shifted(pattern, window.first));
+        Grid { heights, placement, diagonals, notes: Default::default() }.into_field()
     }
 }
 

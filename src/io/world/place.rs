@@ -109,9 +109,12 @@ impl Place {
         own: Anchor,
         world: Anchor,
     ) -> Result<([f64; 2], f64)> {
-        // Ground in degrees is only ever moved, and must not be rounded on the way.
-        let (flat, kept) =
-            if own.is_geographic() { ([0.0; 2], [x, second]) } else { ([x, second], [0.0; 2]) };
+        // Ground in degrees or in two units is only ever moved, and must not be rounded on the way.
+        let (flat, kept) = if own.is_geographic() || own.height_unit() != 1.0 {
+            ([0.0; 2], [x, second])
+        } else {
+            ([x, second], [0.0; 2])
+        };
         let upright = DVec3::new(flat[0] * own.scale()[0], height, flat[1] * own.scale()[1]);
         let placed = times(self.linear()?, upright) + self.translation;
         let map = self.on_map(placed, world);

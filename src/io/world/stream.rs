@@ -14,6 +14,7 @@ use super::window::{Patch, Window};
 use crate::base::Result;
 use crate::ground::{Axes, Diagonals, Heightfield};
 use crate::io::HeightmapOptions;
+use crate::io::heightmap::ground::rim_of;
 use crate::terrain::Terrain;
 use crate::world::{Part, PartId, Shape};
 
@@ -37,6 +38,8 @@ pub struct Stream {
 struct Resident {
     /// `None` for a turned tile that is all holes.
     id: Option<PartId>,
+    /// What fills its pixels where its triangles do not, if that is wanted.
+    rim: Option<PartId>,
     shape: Shape,
     asked: u64,
     pattern: Diagonals,
@@ -90,6 +93,7 @@ impl Stream {
 
     /// The origin for a query at a place on the map, as a number of steps from the anchor.
     pub fn square(&self, map: [f64; 2]) -> [i32; 2] {
+        let map = self.listing.wrapped(map);
         let ([low, high], home) = (self.extent(), self.axes().anchor().position());
         let steps = |step: [f64; 2]| {
             [0, 1].map(|k| ((map[k].clamp(low[k], high[k]) - home[k]) / step[k]).round() as i32)
@@ -105,6 +109,7 @@ impl Stream {
 
     /// In the terrain's frame, whichever tiles it has beyond those that the place needs.
     pub fn to_local(&self, terrain: &Terrain, map: [f64; 2]) -> [f32; 2] {
+        let map = self.listing.wrapped(map);
         match &self.listing.frame.lines {
             Some(lines) => lines.to_local(map),
             None if self.listing.over([map; 2]).next().is_some() => terrain.ground().to_local(map),
@@ -114,6 +119,7 @@ impl Stream {
 
     /// In the frame of its [axes](Self::axes), whatever the terrain's is.
     pub fn to_home(&self, map: [f64; 2]) -> [f32; 2] {
+        let map = self.listing.wrapped(map);
         self.listing
             .frame
             .lines
@@ -166,6 +172,7 @@ impl Stream {
 
     /// Whether a place on the map is within the box of some part.
     pub fn covers(&self, map: [f64; 2]) -> bool {
+        let map = self.listing.wrapped(map);
         let is_under =
             |Listed { area: [low, high], .. }: &Listed| (0..2).all(|k| (low[k]..=high[k]).contains(&map[k]));
         self.listing.parts.iter().any(is_under)
@@ -199,7 +206,12 @@ impl Stream {
         {
             self.remove(terrain, oldest)?;
         }
-        absent.into_iter().try_for_each(|part| self.load(terrain, part))
+        absent.iter().try_for_each(|&part| self.load(terrain, part))?;
+        let has_rim =
+            |part: &&u32| self.tile(**part).is_some_and(|(mosaic, _)| mosaic.options.to_pixel_edges);
+        let touched: BTreeSet<_> =
+            absent.iter().filter(has_rim).flat_map(|&part| self.residents_round(part)).collect();
+        touched.into_iter().try_for_each(|part| self.renew_rim(terrain, part))
     }
 
     /// The same, with the origin at a place on the map.
@@ -235,7 +247,11 @@ impl Stream {
     pub fn identify<'a>(&self, terrain: &'a Terrain, triangle: u32) -> Option<Named<'a>> {
         let identity = terrain.identify(triangle)?;
         let part = *self.numbers.get(&identity.part)?;
-        let part = identity.triangle.and_then(|own| self.topmost(part, own)).unwrap_or(part);
+        let part = identity
+            .triangle
+            .filter(|_| self.residents[&part].id == Some(identity.part))
+            .and_then(|own| self.topmost(part, own))
+            .unwrap_or(part);
         Some(Named { part, material: identity.material.zip(identity.material_name) })
     }
 
@@ -269,6 +285,53 @@ impl Stream {
         let mut others: Vec<_> = others.filter(|(_, theirs)| theirs.common(window).is_some()).collect();
         others.sort_by_key(|&(other, _)| other);
         others
+    }
+
+    /// The tiles of its mosaic that are held and lie within a cell or two, itself too.
+    fn residents_round(&self, part: u32) -> Vec<u32> {
+        let own = &self.listing.parts[part as usize];
+        let is_akin = |other: &u32| self.listing.parts[*other as usize].placed == own.placed;
+        self.listing
+            .over(own.area)
+            .filter(is_akin)
+            .filter(|other| self.residents.contains_key(other))
+            .collect()
+    }
+
+    /// Towards a tile that is not held a rim is wrong, but no query comes there before that tile does.
+    fn renew_rim(&mut self, terrain: &mut Terrain, part: u32) -> Result<()> {
+        let (mosaic, own) = self.tile(part).expect("it is a tile");
+        let window = Window { first: own.first.map(|at| at - 1), end: own.end.map(|at| at + 1) };
+        let mut patch = Patch { window, heights: vec![f32::NAN; window.samples()] };
+        for other in self.residents_round(part) {
+            let (field, (_, theirs)) =
+                (field_of(&self.residents[&other].shape), self.tile(other).expect("it is a tile"));
+            for place in theirs.common(window).into_iter().flat_map(Window::places) {
+                let height = field.vertex([0, 1].map(|k| (place[k] - theirs.first[k]) as u32))[1];
+                let known = &mut patch.heights[window.index(place)];
+                *known = known.max(height);
+            }
+        }
+        let field = mosaic.field(patch, self.residents[&part].pattern)?;
+        let rim = rim_of(&field, field.size().map(|side| 1..side - 1))?.map(Shape::new).transpose()?;
+        let rim = rim.map(|shape| terrain.add_part(self.part_of(part, &shape))).transpose()?;
+        self.numbers.extend(rim.map(|id| (id, part)));
+        let old = std::mem::replace(&mut self.residents.get_mut(&part).expect("it is held").rim, rim);
+        self.take_out(terrain, old)
+    }
+
+    fn part_of(&self, part: u32, shape: &Shape) -> Part {
+        let placed = &self.listing.placed[self.listing.parts[part as usize].placed];
+        let made = Part::new(shape).with_transform(placed.place.transform(self.axes().anchor()));
+        placed.layers.into_iter().fold(made.with_name(self.name(part)), Part::with_layers)
+    }
+
+    fn take_out(&mut self, terrain: &mut Terrain, id: Option<PartId>) -> Result<()> {
+        if let Some(id) = id {
+            terrain.remove_part(id)?;
+            self.numbers.remove(&id);
+        }
+        Ok(())
     }
 
     fn load(&mut self, terrain: &mut Terrain, part: u32) -> Result<()> {
@@ -329,13 +392,10 @@ impl Stream {
     ) -> Result<()> {
         let Listed { placed, bytes, .. } = self.listing.parts[part as usize];
         let placed = &self.listing.placed[placed];
-        let made = Part::new(&shape)
-            .with_transform(placed.place.transform(self.axes().anchor()))
-            .with_name(self.name(part));
-        let made = placed.layers.into_iter().fold(made, Part::with_layers);
-        let id = placed.can_place(&shape).then(|| terrain.add_part(made)).transpose()?;
+        let id =
+            placed.can_place(&shape).then(|| terrain.add_part(self.part_of(part, &shape))).transpose()?;
         self.numbers.extend(id.map(|id| (id, part)));
-        self.residents.insert(part, Resident { id, shape, asked, pattern, margins });
+        self.residents.insert(part, Resident { id, rim: None, shape, asked, pattern, margins });
         self.by_age.extend(bytes.map(|_| (asked, part)));
         self.bytes += self.bytes(part);
         self.most_bytes = self.most_bytes.max(self.bytes);
@@ -343,10 +403,8 @@ impl Stream {
     }
 
     fn remove(&mut self, terrain: &mut Terrain, part: u32) -> Result<Resident> {
-        if let Some(id) = self.residents[&part].id {
-            terrain.remove_part(id)?;
-            self.numbers.remove(&id);
-        }
+        let Resident { id, rim, .. } = self.residents[&part];
+        [id, rim].into_iter().try_for_each(|id| self.take_out(terrain, id))?;
         let resident = self.residents.remove(&part).expect("it has just been looked up");
         self.by_age.remove(&(resident.asked, part));
         self.bytes -= self.bytes(part);

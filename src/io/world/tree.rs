@@ -12,6 +12,7 @@ use super::place::Place;
 use super::window::Window;
 use super::{Kind, folder, vrt};
 use crate::base::{Error, ErrorKind, Result};
+use crate::io::heightmap::ground::read_turned;
 use crate::io::heightmap::outline::Outline;
 use crate::io::heightmap::placement::Placement;
 use crate::io::heightmap::system::Agreement;
@@ -119,6 +120,17 @@ impl Node {
         }
     }
 
+    fn of_shape(shape: Shape, is_georeferenced: bool) -> Self {
+        let in_degrees = shape.dressed.form.anchor.is_geographic();
+        Self {
+            body: Body::Contents(vec![Content::Shape(shape)], true),
+            parts: 1,
+            depth: 0,
+            is_georeferenced,
+            in_degrees,
+        }
+    }
+
     fn list(&self, outer: &Placing, all: &mut Vec<Placed>) -> Result<()> {
         let (Placing { place, layers, prefix, .. }, given) =
             (outer, outer.entry.and_then(|entry| entry.name.as_deref()));
@@ -190,16 +202,20 @@ impl Reader {
             ) =>
             {
                 keys.check_for_mesh().map_err(here)?;
-                mesh(path, keys)?
+                mesh(path, keys, options.on_warning)?
             }
             _ => {
                 keys.check_for_heightmap().map_err(here)?;
                 let mosaics = match kind {
                     Some(Kind::Folder) => folder::read(path, &options, &mut self.system)?,
                     Some(_) => vec![vrt::read(path, &options, &mut self.system)?],
-                    None => vec![self.heightmap(path, &options)?],
+                    None => self.heightmap(path, &options)?.into_iter().collect(),
                 };
-                Node::of_mosaics(mosaics, kind.is_none(), keys)
+                if mosaics.is_empty() {
+                    rotated(path, &options)?
+                } else {
+                    Node::of_mosaics(mosaics, kind.is_none(), keys)
+                }
             }
         };
         check_parts(node.parts).map_err(here)?;
@@ -233,7 +249,8 @@ impl Reader {
         Ok(Node { body: Body::World { z_up, parts }, parts: count, depth, is_georeferenced, in_degrees })
     }
 
-    fn heightmap(&mut self, path: &Path, options: &HeightmapOptions) -> Result<Mosaic> {
+    /// `None` if it is rotated.
+    fn heightmap(&mut self, path: &Path, options: &HeightmapOptions) -> Result<Option<Mosaic>> {
         let own = with_sidecar_under(options, path)?;
         let Outline { placement, system, .. } = Outline::read(path, &own)?;
         crate::ground::Heightfield::sample_count(placement.size.map(u64::from))
@@ -242,14 +259,19 @@ impl Reader {
         let tile = Tile::new(path, "", Window::new([0; 2], placement.size.map(i64::from)));
         let z_up = own.over_engine_and_sidecar(&file::plain_name(path)).z_up;
         // Its reader puts the north-west sample first.
-        Ok(Mosaic::new(Placement { reversed: [false; 2], ..placement }, vec![tile], z_up, options))
+        let upright = Placement { reversed: [false; 2], ..placement };
+        Ok(placement.rotated.is_none().then(|| Mosaic::new(upright, vec![tile], z_up, options)))
     }
 }
 
-fn mesh(path: &Path, Keys { sidecar, subdivide, .. }: &Keys) -> Result<Node> {
-    let (height_scale, height_offset) = (sidecar.height_scale, sidecar.height_offset);
-    let options = MeshOptions { z_up: sidecar.z_up == Some(true), height_scale, height_offset };
-    let shape = parse_shape(&file::read(path)?, path, &options, *subdivide)?;
-    let body = Body::Contents(vec![Content::Shape(shape)], true);
-    Ok(Node { body, parts: 1, depth: 0, is_georeferenced: false, in_degrees: false })
+fn mesh(path: &Path, Keys { sidecar, subdivide, .. }: &Keys, on_warning: Option<fn(Error)>) -> Result<Node> {
+    let mut options = MeshOptions::default();
+    (options.height_scale, options.height_offset) = (sidecar.height_scale, sidecar.height_offset);
+    (options.z_up, options.on_warning) = (sidecar.z_up == Some(true), on_warning);
+    Ok(Node::of_shape(parse_shape(&file::read(path)?, path, &options, *subdivide)?, false))
+}
+
+fn rotated(path: &Path, options: &HeightmapOptions) -> Result<Node> {
+    let mesh = read_turned(&file::read(path)?, path, &with_sidecar_under(options, path)?)?;
+    Ok(Node::of_shape(Shape::new(mesh)?, true))
 }

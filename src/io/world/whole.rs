@@ -3,9 +3,8 @@
 use std::collections::HashMap;
 
 use super::frame::Lattice;
-use crate::base::{Count, Error, Result};
+use crate::base::{Count, Error, Result, memory};
 use crate::ground::{Diagonals, Heightfield, TriMesh};
-use crate::io::memory;
 use crate::world::{Shape, World};
 
 /// The grid that all of a world's tiles make, if it has nothing else.

@@ -1,7 +1,7 @@
 //! Refuses a refinement that would not fit in memory, before any work is done.
 
 use super::Refiner;
-use crate::base::{Count, Error, Result};
+use crate::base::{Count, Error, Result, memory};
 use crate::ground::cage::Cage;
 use crate::terrain::verify::Verify;
 
@@ -10,6 +10,7 @@ use crate::terrain::verify::Verify;
 const BYTES_PER_FACE: u128 = 60;
 const UV_BYTES_PER_FACE: u128 = 60;
 const REFERENCE_BYTES_PER_FACE: u128 = 280;
+const ASKED_FOR_FROM: u128 = 128 << 20;
 
 /// `layers` counts the poses, and whatever else takes as much memory as one.
 pub(crate) fn check_size(cage: &Cage, levels: u32, layers: usize, verify: Verify) -> Result<()> {
@@ -27,7 +28,9 @@ pub(crate) fn check_size(cage: &Cage, levels: u32, layers: usize, verify: Verify
     let [unchecked, bytes] = [0, checking]
         .map(|extra| vertices.max(faces).saturating_mul(BYTES_PER_FACE * layers as u128 + uvs + extra));
     if bytes <= Refiner::MAX_BYTES.into() {
-        return Ok(());
+        // Asking the system costs more than a small job does, which may run in every frame.
+        let what = format_args!("the {} faces of level {levels}", Count(faces));
+        return if bytes > ASKED_FOR_FROM { memory::check(bytes as u64, what) } else { Ok(()) };
     }
     let gib = |bytes: u128| bytes as f64 / f64::from(1 << 30);
     let why = match (vertices > u32::MAX.into(), unchecked <= Refiner::MAX_BYTES.into()) {

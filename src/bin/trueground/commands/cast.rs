@@ -6,7 +6,7 @@ use trueground::{Axes, Hit, NoHit, Report, Segment, Terrain};
 
 use crate::options::{ComputeArgs, DialectArgs, TerrainArgs, radius};
 use crate::points::{Chunk, Job, PointsArgs, UpUse};
-use crate::table::Rows;
+use crate::table::{FormulaArgs, Rows};
 
 /// Find the first contact along each segment
 #[derive(clap::Args)]
@@ -29,6 +29,8 @@ pub struct Args {
     /// Also write the names of the part and the material that were hit
     #[arg(long, help_heading = "Segments")]
     part: bool,
+    #[command(flatten, next_help_heading = "Segments")]
+    formulas: FormulaArgs,
     #[command(flatten)]
     dialect: DialectArgs,
     #[command(flatten)]
@@ -42,6 +44,7 @@ impl Args {
             self.columns.clone(),
             self.output.clone(),
             self.part,
+            self.formulas,
             self.dialect,
         );
         table.run(&self.terrain, &self.compute, &self)

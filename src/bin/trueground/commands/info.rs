@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use trueground::internal::{Lattice, Number};
 use trueground::{Axes, Ground, Heightfield, TriMesh};
 
-use crate::options::{ComputeArgs, TerrainArgs};
+use crate::options::{ComputeArgs, Loaded, TerrainArgs};
 use crate::output::Output;
 use crate::site::Site;
 
@@ -30,13 +30,16 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let mut out = Output::create(self.output.as_deref(), &[&self.terrain.terrain])?;
-        let mut site = self.terrain.open(false)?;
-        let facts = match site.terrain.ground() {
+        let Loaded { mut site, companions, .. } = self.terrain.up_to_samples().open_with_source()?;
+        let mut facts = match site.terrain.ground() {
             Ground::Grid(field) => grid_facts(field, site.axes),
             Ground::Mesh(mesh) => mesh_facts(mesh, site.axes),
             Ground::World(_) => world_facts(&mut site, self.json)?,
             _ => bail!("this kind of ground has no description"),
         };
+        if !companions.is_empty() {
+            facts["companions"] = companions.iter().map(|path| path.display().to_string()).collect();
+        }
 
         if self.json {
             writeln!(out, "{facts:#}")?;

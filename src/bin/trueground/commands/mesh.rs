@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use indicatif::HumanCount;
-use trueground::internal::as_mesh;
+use trueground::internal::{as_mesh, check_memory};
 use trueground::io::Model;
 use trueground::{Ground, Heightfield, TriMesh};
 
@@ -31,12 +31,12 @@ impl Args {
         let Site { terrain, axes, .. } = self.terrain.open(false)?.joined()?;
         let copy = |mesh: &TriMesh| (mesh.vertices().to_vec(), mesh.triangles().to_vec());
         let (positions, triangles) = match terrain.ground() {
-            Ground::Grid(field) => without_missing_samples(field),
+            Ground::Grid(field) => without_missing_samples(field)?,
             Ground::Mesh(mesh) => copy(mesh),
             Ground::World(world) => copy(&as_mesh(world)?),
             _ => bail!("this kind of ground has no triangles to write"),
         };
-        file.write(Model::new(&positions, &triangles).with_axes(axes))?;
+        file.write(Model::new(&positions, &triangles), axes)?;
         let [vertices, triangles] = [positions.len(), triangles.len()].map(|count| HumanCount(count as u64));
         tell(format_args!("wrote {triangles} triangles on {vertices} vertices"));
         Ok(())
@@ -44,11 +44,15 @@ impl Args {
 }
 
 /// The positions, and the triangles with the new numbers that leaving some out gives them.
-fn without_missing_samples(field: &Heightfield) -> (Vec<[f32; 3]>, Vec<[u32; 3]>) {
-    let (mut positions, mut numbers) = (Vec::new(), Vec::new());
+fn without_missing_samples(field: &Heightfield) -> Result<(Vec<[f32; 3]>, Vec<[u32; 3]>)> {
+    let count = field.size().map(|side| side as usize).iter().product();
+    check_memory(40 * count as u64, format_args!("a mesh of {} samples", HumanCount(count as u64)))?;
+    let (mut positions, mut numbers) = (Vec::with_capacity(count), Vec::with_capacity(count));
     for vertex in field.vertices() {
         numbers.push(positions.len() as u32);
         positions.extend(Some(vertex).filter(|vertex| !vertex[1].is_nan()));
     }
-    (positions, field.triangles().map(|corners| corners.map(|sample| numbers[sample as usize])).collect())
+    let mut triangles = Vec::with_capacity(2 * count);
+    triangles.extend(field.triangles().map(|corners| corners.map(|sample| numbers[sample as usize])));
+    Ok((positions, triangles))
 }

@@ -42,6 +42,7 @@ impl Args {
                 .with_normals(normals)
                 .with_tangents(tangents)
                 .with_uvs(uvs, triangles),
+            Default::default(),
         )?;
         let [triangles, vertices] = [triangles.len(), positions.len()].map(|count| HumanCount(count as u64));
         tell(format_args!("sphere    {triangles} triangles on {vertices} vertices"));

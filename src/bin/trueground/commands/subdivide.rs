@@ -4,7 +4,7 @@ use std::time::Instant;
 use anyhow::Result;
 use indicatif::HumanCount;
 use trueground::io::Model;
-use trueground::{Axes, Boundary, CreaseMethod, LinearUvs, Refiner, io};
+use trueground::{Axes, Boundary, Cage, CreaseMethod, LinearUvs, Refiner, io};
 
 use crate::input;
 use crate::model_file::ModelFile;
@@ -15,7 +15,7 @@ use crate::output::{self, print_account, tell};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  trueground subdivide car.obj --levels 4 --limit -o car.glb")]
 pub struct Args {
-    /// OBJ (with OpenSubdiv's crease, corner and hole tags if it has any), glTF, GLB, PLY or STL
+    /// OBJ (with OpenSubdiv's tags if it has any), glTF, GLB, PLY or STL
     cage: PathBuf,
     /// Steps of subdivision; each makes four faces of one
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
@@ -23,15 +23,15 @@ pub struct Args {
     /// An .obj or .glb file [default: OBJ on standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Whether boundary vertices with one face stay put
-    #[arg(long, default_value = "edge-and-corner", ignore_case = true)]
-    boundary: BoundaryName,
-    /// How semi-sharp creases decay
-    #[arg(long, default_value = "uniform", ignore_case = true)]
-    crease_method: MethodName,
-    /// Where UVs are interpolated linearly
-    #[arg(long, default_value = "boundaries", ignore_case = true)]
-    uv: UvName,
+    /// Whether boundary vertices with one face stay put [default: the cage's tag, else edge-and-corner]
+    #[arg(long, ignore_case = true)]
+    boundary: Option<BoundaryName>,
+    /// How semi-sharp creases decay [default: the cage's tag, else uniform]
+    #[arg(long, ignore_case = true)]
+    crease_method: Option<MethodName>,
+    /// Where UVs are interpolated linearly [default: the cage's tag, else boundaries]
+    #[arg(long, ignore_case = true)]
+    uv: Option<UvName>,
     /// Move the vertices onto the limit surface, and write its normals
     #[arg(long)]
     limit: bool,
@@ -67,23 +67,7 @@ enum UvName {
 impl Args {
     pub fn run(self) -> Result<()> {
         let file = ModelFile::create(self.output.as_deref(), &[&self.cage])?;
-        let cage = io::parse_cage(&input::read(&self.cage)?, &self.cage, &io::MeshOptions::default())?
-            .with_boundary(match self.boundary {
-                BoundaryName::EdgeAndCorner => Boundary::EdgeAndCorner,
-                BoundaryName::EdgeOnly => Boundary::EdgeOnly,
-            })
-            .with_crease_method(match self.crease_method {
-                MethodName::Uniform => CreaseMethod::Uniform,
-                MethodName::Chaikin => CreaseMethod::Chaikin,
-            })
-            .with_linear_uvs(match self.uv {
-                UvName::None => LinearUvs::None,
-                UvName::CornersOnly => LinearUvs::CornersOnly,
-                UvName::CornersPlus1 => LinearUvs::CornersPlus1,
-                UvName::CornersPlus2 => LinearUvs::CornersPlus2,
-                UvName::Boundaries => LinearUvs::Boundaries,
-                UvName::All => LinearUvs::All,
-            });
+        let cage = self.cage()?;
         let quads =
             cage.faces().map(<[u32]>::len).sum::<usize>() as f64 * 4f64.powf(f64::from(self.levels) - 1.0);
         let backend = self.compute.open(quads)?;
@@ -108,12 +92,41 @@ impl Args {
                 .with_uvs::<4>(&uvs, uv_corners.as_chunks().0),
         };
         let axes = Axes::new(None, cage.anchor());
-        file.write(model.with_normals(normals).with_elevation(cage.elevation()).with_axes(axes))?;
+        file.write(model.with_normals(normals).with_elevation(cage.elevation()), axes)?;
         let [faces, vertices] =
             [corners.len() / arity, positions.len()].map(|count| HumanCount(count as u64));
         tell(format_args!("surface   {faces} {shape} on {vertices} vertices"));
         print_account(&backend, &surface.report, vertices.0, "vertices", elapsed);
         Ok(())
+    }
+
+    fn cage(&self) -> Result<Cage> {
+        let mut options = io::MeshOptions::default();
+        options.on_warning = Some(output::warn);
+        let mut cage = io::parse_cage(&input::read(&self.cage)?, &self.cage, &options)?;
+        if let Some(name) = self.boundary {
+            cage = cage.with_boundary(match name {
+                BoundaryName::EdgeAndCorner => Boundary::EdgeAndCorner,
+                BoundaryName::EdgeOnly => Boundary::EdgeOnly,
+            });
+        }
+        if let Some(name) = self.crease_method {
+            cage = cage.with_crease_method(match name {
+                MethodName::Uniform => CreaseMethod::Uniform,
+                MethodName::Chaikin => CreaseMethod::Chaikin,
+            });
+        }
+        if let Some(name) = self.uv {
+            cage = cage.with_linear_uvs(match name {
+                UvName::None => LinearUvs::None,
+                UvName::CornersOnly => LinearUvs::CornersOnly,
+                UvName::CornersPlus1 => LinearUvs::CornersPlus1,
+                UvName::CornersPlus2 => LinearUvs::CornersPlus2,
+                UvName::Boundaries => LinearUvs::Boundaries,
+                UvName::All => LinearUvs::All,
+            });
+        }
+        Ok(cage)
     }
 
     fn corners(&self, quads: &[[u32; 4]]) -> Vec<u32> {

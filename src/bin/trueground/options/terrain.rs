@@ -11,14 +11,14 @@ use trueground::{Axes, Backend, Diagonals, Engine, Heightfield, Terrain, Up};
 use super::dialect::GridDialectArgs;
 use super::values::{diagonals, engine, finite, memory, origin, size, spacing};
 use crate::input::{self};
-use crate::output::progress;
+use crate::output::{progress, warn};
 use crate::paths::is_standard_stream;
 use crate::site::{Parts, Site};
 use crate::usage::Usage;
 
 #[derive(clap::Args)]
 pub struct TerrainArgs {
-    /// A heightmap (GeoTIFF, PNG, EXR, .asc, .hgt, .npy, .csv or raw), a mesh (OBJ, glTF, GLB, PLY or STL), a world (a folder
+    /// A heightmap (GeoTIFF, PNG, BMP, EXR, .asc, .hgt, .bil, .flt, .xyz, .npy, .csv or raw, zipped or not), a mesh (OBJ, glTF, GLB, PLY or STL), a world (a folder
     /// of tiles, a .vrt or a .world.json), or `demo`
     #[arg(help_heading = None)]
     pub terrain: PathBuf,
@@ -62,12 +62,18 @@ struct TerrainFlags {
     /// Samples of a file without a header: u8, u16, i16, f32, u16be, … [default: by extension]
     #[arg(long, value_name = "T")]
     sample_type: Option<SampleType>,
-    /// How a colour PNG packs its heights
+    /// How a colour picture packs its heights
     #[arg(long, ignore_case = true)]
     encoding: Option<Encoding>,
     /// Stored value that marks a hole [default: the file's]
     #[arg(long, value_name = "V", allow_hyphen_values = true)]
     nodata: Option<f64>,
+    /// Where a raster's ground ends: at its outermost samples, or at the edges of their pixels [default: sample]
+    #[arg(long, ignore_case = true)]
+    edge: Option<Edge>,
+    /// What a table of three columns holds [default: by its header, its name or its first two columns]
+    #[arg(long, value_name = "WHAT", ignore_case = true)]
+    three_columns: Option<ThreeColumns>,
     /// With z, the horizontal coordinates are x and y [default: z if georeferenced, else y]
     #[arg(long, ignore_case = true)]
     up: Option<UpName>,
@@ -88,6 +94,18 @@ enum Encoding {
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Edge {
+    Sample,
+    Pixel,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum ThreeColumns {
+    Xyz,
+    Heights,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum UpName {
     Y,
     Z,
@@ -101,12 +119,19 @@ pub struct Loaded {
     /// The file, and its content. The demo has none, and a world gives those of its first heightmap.
     pub path: PathBuf,
     pub bytes: Vec<u8>,
+    /// The files beside a heightmap that had a say.
+    pub companions: Vec<PathBuf>,
 }
 
 impl TerrainArgs {
     /// The same flags for another file.
     pub fn for_file(&self, path: &Path) -> Self {
         Self { terrain: path.into(), flags: self.flags.clone() }
+    }
+
+    /// For a command that speaks of the samples themselves.
+    pub fn up_to_samples(&self) -> Self {
+        Self { terrain: self.terrain.clone(), flags: TerrainFlags { edge: None, ..self.flags.clone() } }
     }
 
     /// The terrain on the CPU. A world has none of its parts yet.
@@ -123,7 +148,7 @@ impl TerrainArgs {
         // What is wrong with a tile is said when it is needed.
         let bytes = std::fs::read(&path).unwrap_or_default();
         let settled = given.clone().with_sidecar_of(&path).and_then(|options| options.settled(&bytes, &path));
-        Ok(Loaded { site, options: settled.unwrap_or(given), path, bytes })
+        Ok(Loaded { site, options: settled.unwrap_or(given), path, bytes, companions: Vec::new() })
     }
 
     fn is_world(&self) -> bool {
@@ -148,7 +173,7 @@ impl TerrainArgs {
         let _progress = progress(None).with_message("reading the terrain");
         let bytes = (self.terrain != Path::new("demo")).then(|| input::read(&self.terrain)).transpose()?;
         let is_mesh = |bytes: &[u8]| self.flags.sample_type.is_none() && io::is_mesh(bytes, &self.terrain);
-        let (mut options, mut shape) = (self.heightmap_options(), None);
+        let (mut options, mut shape, mut companions) = (self.heightmap_options(), None, Vec::new());
         let terrain = match &bytes {
             Some(bytes) if is_mesh(bytes) && with_materials => {
                 let own: &Shape = shape.insert(io::parse_shape(
@@ -167,20 +192,21 @@ impl TerrainArgs {
                 if !is_standard_stream(&self.terrain) {
                     options = options.with_sidecar_of(&self.terrain)?;
                 }
-                let field = io::parse_heightfield(bytes, &self.terrain, &options)?;
+                let terrain;
+                (terrain, companions) = internal::open_raster(bytes, &self.terrain, &options)?;
                 options = options.settled(bytes, &self.terrain)?;
-                Terrain::new(field, &Backend::cpu())?
+                terrain
             }
             None => {
                 options = options.settled(&[], "demo")?;
-                Terrain::new(demo(&options)?, &Backend::cpu())?
+                demo(&options)?
             }
         };
         let up = options.z_up.map(|z_up| if z_up { Up::Z } else { Up::Y });
         let axes = Axes::new(up, terrain.ground().anchor());
         let name = self.terrain.file_name().map(Path::new).map_or_else(String::new, input::name);
         let site = Site { terrain, axes, parts: Parts::One { name, shape } };
-        Ok(Loaded { site, options, path: self.terrain.clone(), bytes: bytes.unwrap_or_default() })
+        Ok(Loaded { site, options, path: self.terrain.clone(), bytes: bytes.unwrap_or_default(), companions })
     }
 
     fn mesh_options(&self) -> Result<MeshOptions> {
@@ -196,11 +222,14 @@ impl TerrainArgs {
             ("--size", flags.size.is_some()),
             ("--encoding", flags.encoding.is_some()),
             ("--nodata", flags.nodata.is_some()),
+            ("--edge pixel", flags.edge == Some(Edge::Pixel)),
+            ("--three-columns", flags.three_columns.is_some()),
         ];
         if let Some((flag, _)) = for_grids.into_iter().find(|&(_, is_given)| is_given) {
             return Err(self.misplaced(flag, "a mesh", "heightmaps"));
         }
         options.z_up = flags.up == Some(UpName::Z);
+        options.on_warning = Some(warn);
         options.height_scale = flags.height_scale;
         options.height_offset = flags.height_offset;
         Ok(options)
@@ -243,6 +272,9 @@ impl TerrainArgs {
         options.flip = [flags.flip_x, flags.flip_z];
         options.z_up = flags.up.map(|up| up == UpName::Z);
         options.size = flags.size;
+        options.xyz = flags.three_columns.map(|what| what == ThreeColumns::Xyz);
+        options.to_pixel_edges = flags.edge == Some(Edge::Pixel);
+        options.on_warning = Some(warn);
         options.sample_type = flags.sample_type;
         options.dialect = flags.text.dialect();
         options.encoding = flags.encoding.map(|encoding| match encoding {
@@ -254,10 +286,10 @@ impl TerrainArgs {
 }
 
 /// The demo goes through the reader of raw files, so that every flag means for it what it means for a file.
-fn demo(options: &HeightmapOptions) -> Result<Heightfield> {
+fn demo(options: &HeightmapOptions) -> Result<Terrain> {
     let bytes: Vec<u8> =
         Heightfield::demo().vertices().flat_map(|[_, height, _]| height.to_le_bytes()).collect();
     let mut options = options.clone();
     options.sample_type = Some("f32".parse()?);
-    Ok(io::parse_heightfield(&bytes, "demo", &options)?)
+    Ok(internal::open_raster(&bytes, "demo".as_ref(), &options)?.0)
 }

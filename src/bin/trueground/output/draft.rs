@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, bail};
 use tempfile::TempPath;
@@ -29,16 +29,6 @@ struct Destination(PathBuf);
 
 impl Draft {
     pub fn new(path: &Path) -> Result<Self> {
-        static WATCH: Once = Once::new();
-        // The handler keeps the lock until the process is gone, so that no draft is made or published meanwhile.
-        WATCH.call_once(|| {
-            signals::before_termination(|| {
-                let mut unfinished = unfinished();
-                unfinished.clear();
-                std::mem::forget(unfinished);
-            })
-        });
-
         let destination = resolved(path).context("cannot be written")?;
         let permissions = fs::metadata(&destination).ok().map(|existing| existing.permissions());
         if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
@@ -67,6 +57,15 @@ impl Drop for Destination {
     fn drop(&mut self) {
         unfinished().remove(&self.0);
     }
+}
+
+/// The handler keeps the lock until the process is gone, so that no draft is made or published meanwhile.
+pub fn clean_up_at_termination() {
+    signals::before_termination(|| {
+        let mut unfinished = unfinished();
+        unfinished.clear();
+        std::mem::forget(unfinished);
+    });
 }
 
 /// A signal comes before all of them appear, or after.

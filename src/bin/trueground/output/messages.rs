@@ -2,14 +2,32 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use trueground::{Backend, Processor, Report};
 
+use crate::failure;
+
 /// Prints a line to standard error, and carries on if that is closed.
 pub fn tell(message: impl Display) {
     _ = writeln!(io::stderr(), "{message}");
+}
+
+/// Says each of the library's warnings once, and a few at the most: a world may read a tile again, and has many.
+pub fn warn(warning: trueground::Error) {
+    const MOST: usize = 12;
+    static SAID: Mutex<Vec<String>> = Mutex::new(Vec::new());
+    let (text, mut said) =
+        (failure::message(&warning.into()), SAID.lock().unwrap_or_else(PoisonError::into_inner));
+    if said.len() <= MOST && !said.contains(&text) {
+        tell(format_args!(
+            "warning: {}",
+            if said.len() < MOST { &text } else { "more warnings are left out" }
+        ));
+        said.push(text);
+    }
 }
 
 /// Where a job ran, how fast, and what verification found.

@@ -10,7 +10,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use draft::Draft;
-pub use messages::{print_account, progress, tell};
+pub use draft::clean_up_at_termination;
+pub use messages::{print_account, progress, tell, warn};
 use same_file::Handle;
 
 use crate::input::{self};

@@ -24,7 +24,7 @@ use trueground::Backend;
 
 use crate::options::{ComputeArgs, DialectArgs, TerrainArgs, count};
 use crate::output::{self, Output};
-use crate::table::{Rows, Writer};
+use crate::table::{FormulaArgs, Rows, Writer};
 use crate::usage::Usage;
 
 #[derive(clap::Args)]
@@ -52,6 +52,8 @@ pub struct PointsArgs {
     #[arg(long)]
     part: bool,
     #[command(flatten)]
+    formulas: FormulaArgs,
+    #[command(flatten)]
     dialect: DialectArgs,
 }
 
@@ -61,9 +63,20 @@ impl PointsArgs {
         columns: Option<Vec<String>>,
         output: Option<PathBuf>,
         part: bool,
+        formulas: FormulaArgs,
         dialect: DialectArgs,
     ) -> Self {
-        Self { points: Some(path), random: None, seed: 0, columns, output, plot: None, part, dialect }
+        Self {
+            points: Some(path),
+            random: None,
+            seed: 0,
+            columns,
+            output,
+            plot: None,
+            part,
+            formulas,
+            dialect,
+        }
     }
 
     pub fn run(&self, terrain_args: &TerrainArgs, compute: &ComputeArgs, job: &dyn Job) -> Result<()> {
@@ -71,7 +84,7 @@ impl PointsArgs {
         let inputs: Vec<_> =
             self.points.iter().chain([&terrain_args.terrain]).map(PathBuf::as_path).collect();
         let wants_table = self.output.is_some() || self.points.is_some() || self.plot.is_none();
-        let writer = wants_table.then(|| Writer::create(self.output.as_deref(), &inputs)).transpose()?;
+        let mut writer = wants_table.then(|| Writer::create(self.output.as_deref(), &inputs)).transpose()?;
         let plot_file = self.plot.as_deref().map(|path| Output::create(Some(path), &inputs)).transpose()?;
 
         let mut site = terrain_args.open(self.part)?;
@@ -84,6 +97,9 @@ impl PointsArgs {
             }
             None => Source::random(self.random.unwrap_or(0), self.seed, bounds),
         };
+        if let (Some(writer), Source::Table(source)) = (&mut writer, &source) {
+            writer.formulas = self.formulas.for_table(&source.table);
+        }
         let mut chunk = Chunk::default();
         source.fill(&mut chunk, &site)?;
         let mut site = site.with_backend(&compute.open(chunk.map.len() as f64)?)?;

@@ -56,7 +56,7 @@ impl<'a> Sink<'a> {
         for (row, status) in chunk.statuses.iter().map(|&status| usize::from(status)).enumerate() {
             for &field in fields {
                 match field {
-                    Field::Cell(column) => writer.text(chunk.cells.get(row * input_width + column)),
+                    Field::Cell(column) => writer.copied(chunk.cells.get(row * input_width + column)),
                     Field::Horizontal { point, axis } => {
                         let value = chunk.map[row * points + point][axis];
                         writer.number(Some(if is_scatter {
@@ -67,7 +67,7 @@ impl<'a> Sink<'a> {
                     }
                     Field::Up { point, column } => match (chunk.moved.get(row).copied().flatten(), column) {
                         (Some(moved), _) => writer.number(Some(Number::Single(moved))),
-                        (None, Some(column)) => writer.text(chunk.cells.get(row * input_width + column)),
+                        (None, Some(column)) => writer.copied(chunk.cells.get(row * input_width + column)),
                         (None, None) => {
                             let given = chunk.up[row * points + point];
                             writer.number(given.map(|up| Number::coordinate(up, is_scatter)));

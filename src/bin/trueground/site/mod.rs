@@ -64,6 +64,11 @@ impl Site {
             .map_or_else(|| self.terrain.ground().to_local(map), |stream| stream.to_local(&self.terrain, map))
     }
 
+    /// In the frame of its axes, wherever the terrain is anchored.
+    pub fn to_home(&self, map: [f64; 2]) -> [f32; 2] {
+        self.stream().map_or_else(|| self.terrain.ground().to_local(map), |stream| stream.to_home(map))
+    }
+
     /// The box around the ground, in the frame of its axes. A world's is flat, so that no tile is read for it.
     pub fn outline(&self) -> [[f32; 3]; 2] {
         self.stream().map_or_else(|| self.terrain.ground().bounds(), Stream::outline)

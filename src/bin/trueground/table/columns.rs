@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, bail};
 use trueground::Axes;
+use trueground::internal::is_of_features;
 use trueground::io::Table;
 
 use super::Rows;
@@ -38,7 +39,19 @@ impl Columns {
     /// Those of each point in a row.
     pub fn find(table: &Table, chosen: Option<&[String]>, axes: Axes, rows: Rows) -> Result<Vec<Self>> {
         match rows {
-            Rows::Points => Ok(vec![Self::of_point(table, chosen, axes)?]),
+            Rows::Points => {
+                let columns = Self::of_point(table, chosen, axes)?;
+                if is_of_features(table)
+                    && table.columns_named("lon") == [columns.horizontal[0]]
+                    && axes.anchor().scale()[0] == 1.0
+                {
+                    tell(
+                        "warning: the points are in longitude and latitude, and the terrain is not known to be; \
+                         bring them into its system with: ogr2ogr -t_srs SYSTEM OUT.geojson IN",
+                    );
+                }
+                Ok(vec![columns])
+            }
             Rows::Segments => Self::of_segment(table, chosen, axes),
         }
     }
@@ -121,7 +134,7 @@ impl Columns {
             (&[first], &[second]) => Ok(Self { horizontal: [first, second], up: up.first().copied() }),
             ([_], []) if !named(&[letters[1]]).is_empty() => bail!(
                 "its columns are {}, but {up} is up here, so the horizontal ones are x and {second}; \
-                 give --up {second}, or choose with --columns",
+                 if the terrain's own up is {second}, give --up {second}; else choose with --columns",
                 listed(table),
                 up = letters[1],
                 second = letters[2],

@@ -3,10 +3,12 @@
 mod cells;
 pub mod columns;
 pub mod coverage;
+mod formulas;
 mod open;
 mod writer;
 
 pub use cells::Cells;
+pub use formulas::{FormulaArgs, Formulas, is_formula};
 pub use open::{Opened, open};
 use trueground::io::Table;
 pub use writer::{Writer, append_column};

@@ -6,7 +6,8 @@ use std::path::Path;
 use anyhow::Result;
 use trueground::internal::{Number, npy_header};
 
-use crate::output::Output;
+use super::{Formulas, is_formula};
+use crate::output::{Output, tell};
 use crate::usage::Usage;
 
 pub struct Writer {
@@ -16,6 +17,7 @@ pub struct Writer {
     row: Vec<u8>,
     rows: u64,
     width: usize,
+    pub formulas: Formulas,
 }
 
 impl Writer {
@@ -30,7 +32,14 @@ impl Writer {
             }
             _ => Some(b','),
         };
-        Ok(Self { output: Output::create(path, inputs)?, delimiter, row: Vec::new(), rows: 0, width: 0 })
+        Ok(Self {
+            output: Output::create(path, inputs)?,
+            delimiter,
+            row: Vec::new(),
+            rows: 0,
+            width: 0,
+            formulas: Formulas::Warn,
+        })
     }
 
     /// An array holds nothing but numbers.
@@ -47,13 +56,33 @@ impl Writer {
         if !self.is_text() {
             return self.output.write_all(&self.npy_header());
         }
-        columns.iter().for_each(|(name, _)| self.text(name));
+        columns.iter().for_each(|(name, _)| self.copied(name));
         self.end_row()
+    }
+
+    /// A cell of the input.
+    #[inline]
+    pub fn copied(&mut self, text: &[u8]) {
+        if self.formulas != Formulas::Keep && is_formula(text) { self.formula(text) } else { self.text(text) }
+    }
+
+    #[cold]
+    fn formula(&mut self, text: &[u8]) {
+        if self.formulas == Formulas::Quote {
+            return self.text(&[b"'", text].concat());
+        }
+        let (start, line) = (String::from_utf8_lossy(&text[..text.len().min(40)]), self.rows + 1);
+        tell(format_args!(
+            "warning: a spreadsheet would run {start:?}, in row {line} of the output, as a formula; \
+             --quote-formulas writes such cells as text"
+        ));
+        self.formulas = Formulas::Keep;
+        self.text(text);
     }
 
     /// In quotes if it would otherwise not stay one cell, or would start a comment.
     #[inline]
-    pub fn text(&mut self, text: &[u8]) {
+    fn text(&mut self, text: &[u8]) {
         let Some(delimiter) = self.delimiter else { return };
         let is_comment =
             || matches!(text.trim_ascii_start(), [b'#' | b'%', b' ', ..] | [b'/', b'/', b' ', ..]);
@@ -115,7 +144,6 @@ impl Writer {
     }
 }
 
-/// Always 128 bytes, so that it can be rewritten once the rows are counted.
 /// Adds one of a command's own columns, which takes the place of one of the same name.
 pub fn append_column<F>(columns: &mut Vec<(Vec<u8>, F)>, name: &str, field: F) {
     match columns.iter_mut().find(|(existing, _)| existing.eq_ignore_ascii_case(name.as_bytes())) {

@@ -6,12 +6,10 @@ use super::Source;
 use super::numbers::Numbers;
 use crate::base::{Error, Result};
 use crate::io::heightmap::HeightmapOptions;
-use crate::io::heightmap::placement::Georeference;
+use crate::io::heightmap::georeference::{Claim, Georeference};
 use crate::io::text::{at_line, is_number, quoted};
 
 const NODATA: &str = "nodata_value";
-/// ESRI's, for a header that gives none.
-const DEFAULT_NODATA: f64 = -9999.0;
 
 const KEYWORDS: [&str; 10] =
     ["ncols", "nrows", "xllcorner", "yllcorner", "xllcenter", "yllcenter", "cellsize", "dx", "dy", NODATA];
@@ -67,8 +65,8 @@ impl Header {
         Ok([count("ncols")?, count("nrows")?])
     }
 
-    pub fn nodata(&self) -> f64 {
-        self.get(NODATA).unwrap_or(DEFAULT_NODATA)
+    pub fn nodata(&self) -> Option<f64> {
+        self.get(NODATA).ok()
     }
 
     pub fn names_a_hole(&self, word: &[u8]) -> bool {
@@ -76,7 +74,7 @@ impl Header {
     }
 
     /// What the options replace may be missing.
-    pub fn georeference(&self, rows: u64, options: &HeightmapOptions) -> Result<Georeference> {
+    pub fn claim(&self, rows: u64, options: &HeightmapOptions) -> Result<Claim> {
         let or_given = |found: Result<f64>, given: Option<f64>, option: &str| {
             found.or_else(|error| given.ok_or_else(|| error.then("; give ").option(option)))
         };
@@ -94,7 +92,7 @@ impl Header {
         let (dx, dy) = (step(0)?, step(1)?);
         let (west, south) = (centre("xllcenter", "xllcorner", dx)?, centre("yllcenter", "yllcorner", dy)?);
         let first = [west, south + dy * (rows - 1) as f64];
-        Ok(Georeference { first, step: [dx, -dy], in_degrees: options.is_prj_in_degrees })
+        Ok(Claim::new(Some(Georeference::new(first, [dx, -dy])), Default::default()))
     }
 
     fn get(&self, keyword: &str) -> Result<f64> {

@@ -6,10 +6,13 @@ mod numbers;
 use self::header::Header;
 use self::numbers::Numbers;
 use super::HeightmapOptions;
-use super::placement::Georeference;
+use super::georeference::Claim;
 use super::raster::{self, Grid, Meaning, Raster};
 use crate::base::{Count, Error, Result};
 use crate::io::text::{Lines, at_line, filled_lines, is_number, quoted, words};
+
+/// ESRI's, for a header that gives none.
+const DEFAULT_NODATA: f64 = -9999.0;
 
 /// Room for a title and the whole header.
 const LINES_TO_SEARCH: usize = 32;
@@ -27,11 +30,11 @@ pub fn is_grass(bytes: &[u8]) -> bool {
 }
 
 /// From the start of a file.
-pub fn outline(start: &[u8], options: &HeightmapOptions) -> Result<([u64; 2], Georeference)> {
+pub fn outline(start: &[u8], options: &HeightmapOptions) -> Result<([u64; 2], Claim)> {
     let (header, ..) = begin(start, options)?;
     let size = header.size()?;
     raster::sample_count(size)?;
-    Ok((size, header.georeference(size[1], options)?))
+    Ok((size, header.claim(size[1], options)?))
 }
 
 fn begin<'a>(bytes: &'a [u8], options: &HeightmapOptions) -> Result<(Header, Source<'a>, Numbers)> {
@@ -44,10 +47,12 @@ fn begin<'a>(bytes: &'a [u8], options: &HeightmapOptions) -> Result<(Header, Sou
 pub fn read(bytes: &[u8], options: &HeightmapOptions) -> Result<Grid> {
     let (header, mut source, mut numbers) = begin(bytes, options)?;
     let size @ [width, height] = header.size()?;
-    let (count, georeference) = (raster::sample_count(size)?, header.georeference(height, options)?);
+    let (count, claim) = (raster::sample_count(size)?, header.claim(height, options)?);
 
-    let meaning = Meaning { nodata: Some(header.nodata()), is_single: true, ..Meaning::default() };
-    let mut raster = Raster::new(meaning, options)?;
+    let meaning = Meaning { nodata: header.nodata(), is_single: true, ..Meaning::default() }
+        .with_companions(options)?;
+    let mut raster =
+        Raster::new(Meaning { nodata: meaning.nodata.or(Some(DEFAULT_NODATA)), ..meaning }, options)?;
     // A sample takes a digit and a space at the least.
     raster.reserve(count.min(bytes.len() / 2))?;
     let (mut row, mut odd_line) = (Vec::new(), None);
@@ -77,7 +82,7 @@ pub fn read(bytes: &[u8], options: &HeightmapOptions) -> Result<Grid> {
         )));
     }
     numbers.finish()?;
-    raster.finish(size, Some(georeference))
+    raster.finish(size, claim)
 }
 
 /// Rows may be wrapped anywhere, so a line of another length is a fault only when the total is wrong too.

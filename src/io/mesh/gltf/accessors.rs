@@ -1,7 +1,7 @@
 //! Typed arrays in a glTF's buffers.
 
 use super::buffers::Buffers;
-use super::document::{Accessor, Document, Sparse, View, item};
+use super::document::{Accessor, Document, Sparse, item};
 use crate::base::{Count, Error, Result};
 use crate::io::sample::{Kind, SampleType};
 use crate::io::text::quoted;
@@ -36,7 +36,7 @@ fn check<const N: usize>(document: &Document, accessor: &Accessor) -> Result<()>
         }
         (Some(view), _) => {
             let size = N * sample_type(accessor.component_type)?.bytes;
-            return view_with_room(document, view, accessor.byte_offset, items, size).map(drop);
+            return stride_with_room(document, view, accessor.byte_offset, items, size).map(drop);
         }
         (None, Some(changed)) if items - changed <= MAX_IMPLIED => return Ok(()),
         (None, _) => format!(
@@ -47,14 +47,14 @@ fn check<const N: usize>(document: &Document, accessor: &Accessor) -> Result<()>
     Err(Error::input(problem))
 }
 
-/// The view and its stride, if it can hold `count` items of `size` bytes from `offset` on.
-fn view_with_room(
+/// The stride of a view, if it can hold `count` items of `size` bytes from `offset` on.
+fn stride_with_room(
     document: &Document,
     index: usize,
     offset: usize,
     count: usize,
     size: usize,
-) -> Result<(&View, usize)> {
+) -> Result<usize> {
     let view = item(&document.buffer_views, index, "buffer view")?;
     let stride = if view.byte_stride == 0 { size } else { view.byte_stride };
     if stride < size {
@@ -68,7 +68,7 @@ fn view_with_room(
             "it has {count} items, but buffer view {index} has room for {room}"
         )));
     }
-    Ok((view, stride))
+    Ok(stride)
 }
 
 impl Accessors<'_> {
@@ -90,12 +90,7 @@ impl Accessors<'_> {
             };
             *items.get_mut(place).ok_or_else(beyond)? = value;
         }
-        if accessor.normalized && sample.kind != Kind::Float {
-            let bits = 8 * sample.bytes - usize::from(sample.kind == Kind::Signed);
-            let one = ((1u64 << bits) - 1) as f64;
-            items.as_flattened_mut().iter_mut().for_each(|value| *value = (*value / one).max(-1.0));
-        }
-        Ok(items)
+        normalize(accessor, items.as_flattened_mut()).map(|()| items)
     }
 
     fn changes<const N: usize>(&self, sparse: &Sparse, sample: SampleType) -> Result<Vec<(usize, [f64; N])>> {
@@ -114,11 +109,22 @@ impl Accessors<'_> {
         count: usize,
         sample: SampleType,
     ) -> Result<Vec<[f64; N]>> {
-        let (view, stride) = view_with_room(self.document, index, offset, count, N * sample.bytes)?;
-        let bytes = self.buffers.bytes(view)?.get(offset..).unwrap_or_default();
+        let stride = stride_with_room(self.document, index, offset, count, N * sample.bytes)?;
+        let bytes = self.buffers.bytes(index)?.get(offset..).unwrap_or_default();
         let decode = |item: &[u8]| std::array::from_fn(|k| sample.read(&item[k * sample.bytes..]));
         Ok(bytes.chunks(stride).take(count).map(decode).collect())
     }
+}
+
+/// Brings integers to run up to 1, if the accessor says so.
+pub fn normalize(accessor: &Accessor, values: &mut [f64]) -> Result<()> {
+    let sample = sample_type(accessor.component_type)?;
+    if accessor.normalized && sample.kind != Kind::Float {
+        let bits = 8 * sample.bytes - usize::from(sample.kind == Kind::Signed);
+        let one = ((1u64 << bits) - 1) as f64;
+        values.iter_mut().for_each(|value| *value = (*value / one).max(-1.0));
+    }
+    Ok(())
 }
 
 fn sample_type(component_type: u32) -> Result<SampleType> {

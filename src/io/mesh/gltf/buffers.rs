@@ -8,37 +8,56 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 use percent_encoding::percent_decode_str;
 
-use super::document::{Buffer, View, item};
+use super::document::{Document, item};
+use super::meshopt;
 use crate::base::{Count, Error, Result};
 use crate::io::text::quoted;
 
 pub struct Buffers<'a> {
-    buffers: &'a [Buffer],
+    document: &'a Document,
     loaded: Vec<OnceCell<Result<Vec<u8>>>>,
+    /// For each view.
+    expanded: Vec<OnceCell<Result<Vec<u8>>>>,
     /// A GLB's own.
     chunk: Option<&'a [u8]>,
     folder: &'a Path,
 }
 
 impl<'a> Buffers<'a> {
-    pub fn new(buffers: &'a [Buffer], chunk: Option<&'a [u8]>, folder: &'a Path) -> Self {
-        Self { buffers, loaded: vec![OnceCell::new(); buffers.len()], chunk, folder }
+    pub fn new(document: &'a Document, chunk: Option<&'a [u8]>, folder: &'a Path) -> Self {
+        let [loaded, expanded] =
+            [document.buffers.len(), document.buffer_views.len()].map(|count| vec![OnceCell::new(); count]);
+        Self { document, loaded, expanded, chunk, folder }
     }
 
-    pub fn bytes(&self, view: &View) -> Result<&[u8]> {
-        let buffer = item(self.buffers, view.buffer, "buffer")?;
-        let here = |error: Error| error.at(format_args!("buffer {}", view.buffer));
+    /// Those of a view.
+    pub fn bytes(&self, index: usize) -> Result<&[u8]> {
+        let view = item(&self.document.buffer_views, index, "buffer view")?;
+        let Some(packed) = &view.extensions.meshopt else {
+            return self.stretch(view.buffer, view.byte_offset, view.byte_length);
+        };
+        let expand =
+            || meshopt::decode(self.stretch(packed.buffer, packed.byte_offset, packed.byte_length)?, packed);
+        let all = self.expanded[index].get_or_init(expand).as_deref().map_err(Error::clone);
+        let too_few = || Error::input("it is longer than what its meshopt data expands to");
+        let bytes = all.and_then(|all| all.get(..view.byte_length).ok_or_else(too_few));
+        bytes.map_err(|error| error.at(format_args!("buffer view {index}")))
+    }
+
+    fn stretch(&self, index: usize, start: usize, length: usize) -> Result<&[u8]> {
+        let buffer = item(&self.document.buffers, index, "buffer")?;
+        let here = |error: Error| error.at(format_args!("buffer {index}"));
         let whole = match &buffer.uri {
             Some(uri) => {
-                let loaded = self.loaded[view.buffer].get_or_init(|| self.load(uri, buffer.byte_length));
+                let loaded = self.loaded[index].get_or_init(|| self.load(uri, buffer.byte_length));
                 loaded.as_deref().map_err(Error::clone)
             }
-            None => (self.chunk.filter(|_| view.buffer == 0))
+            None => (self.chunk.filter(|_| index == 0))
                 .ok_or_else(|| Error::input("it has no `uri`, and is not the binary chunk of a GLB")),
         };
         let whole = whole.map_err(here)?;
-        whole.get(view.byte_offset..).and_then(|rest| rest.get(..view.byte_length)).ok_or_else(|| {
-            let [length, start, size] = [view.byte_length, view.byte_offset, whole.len()].map(Count);
+        whole.get(start..).and_then(|rest| rest.get(..length)).ok_or_else(|| {
+            let [length, start, size] = [length, start, whole.len()].map(Count);
             here(Error::input(format!("it has {size} bytes, but a view takes {length} from byte {start} on")))
         })
     }

@@ -1,10 +1,10 @@
 //! The parts of glTF's JSON that shape a surface. The gltf crate holds transforms in f32, too coarse for a map.
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 
 use crate::base::{Count, Error, Result};
 use crate::io::json;
+use crate::io::model::record::Record;
 use crate::io::text::quoted;
 
 #[derive(Default, Deserialize)]
@@ -18,6 +18,8 @@ pub struct Document {
     pub accessors: Vec<Accessor>,
     pub buffer_views: Vec<View>,
     pub buffers: Vec<Buffer>,
+    #[serde(skip)]
+    pub record: Option<Record>,
 }
 
 #[derive(Deserialize)]
@@ -41,7 +43,14 @@ pub struct Node {
 #[derive(Default, Deserialize)]
 pub struct NodeExtensions {
     #[serde(rename = "EXT_mesh_gpu_instancing")]
-    pub gpu_instancing: Option<IgnoredAny>,
+    pub gpu_instancing: Option<Instancing>,
+}
+
+#[derive(Deserialize)]
+pub struct Instancing {
+    /// Accessors by name. A program may add its own to `TRANSLATION`, `ROTATION` and `SCALE`.
+    #[serde(default)]
+    pub attributes: std::collections::BTreeMap<String, usize>,
 }
 
 #[derive(Deserialize)]
@@ -54,6 +63,22 @@ pub struct Primitive {
     pub attributes: Attributes,
     pub indices: Option<usize>,
     pub mode: Option<u32>,
+    #[serde(default)]
+    pub extensions: PrimitiveExtensions,
+}
+
+#[derive(Default, Deserialize)]
+pub struct PrimitiveExtensions {
+    #[serde(rename = "KHR_draco_mesh_compression")]
+    pub draco: Option<Draco>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Draco {
+    pub buffer_view: usize,
+    /// Draco's own numbers for them.
+    pub attributes: Attributes,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
@@ -106,6 +131,27 @@ pub struct View {
     pub byte_length: usize,
     #[serde(default)]
     pub byte_stride: usize,
+    #[serde(default)]
+    pub extensions: ViewExtensions,
+}
+
+#[derive(Default, Deserialize)]
+pub struct ViewExtensions {
+    #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")]
+    pub meshopt: Option<Meshopt>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Meshopt {
+    pub buffer: usize,
+    #[serde(default)]
+    pub byte_offset: usize,
+    pub byte_length: usize,
+    pub byte_stride: usize,
+    pub count: usize,
+    pub mode: String,
+    pub filter: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -124,10 +170,16 @@ struct Versioned {
 #[derive(Deserialize)]
 struct Asset {
     version: String,
+    #[serde(default)]
+    extras: serde_json::Value,
 }
 
 /// The starts of the names of extensions that are read, or that change only how things look.
-const HARMLESS: [&str; 7] = [
+const HARMLESS: [&str; 11] = [
+    "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
+    "KHR_meshopt_compression",
+    "KHR_draco_mesh_compression",
     "KHR_mesh_quantization",
     "KHR_materials_",
     "KHR_texture_",
@@ -144,7 +196,8 @@ impl Document {
         if !asset.version.starts_with('2') {
             return Err(old_version(&quoted(asset.version.as_bytes())));
         }
-        let document: Self = json::parse(text).map_err(invalid)?;
+        let record = Option::deserialize(&asset.extras["trueground"]).map_err(invalid)?;
+        let document = Self { record, ..json::parse(text).map_err(invalid)? };
         let is_harmless = |name: &str| HARMLESS.iter().any(|start| name.starts_with(start));
         match document.extensions_required.iter().find(|name| !is_harmless(name)) {
             Some(name) => Err(unsupported(name)),
@@ -157,14 +210,11 @@ pub fn old_version(version: &str) -> Error {
     Error::input(format!("it is glTF version {version}; export it again as glTF 2"))
 }
 
-pub fn unsupported(extension: &str) -> Error {
-    let what = match extension {
-        "KHR_draco_mesh_compression" => "Draco compression",
-        "EXT_meshopt_compression" | "KHR_meshopt_compression" => "meshopt compression",
-        _ => "an extension",
-    };
+fn unsupported(extension: &str) -> Error {
     let name = quoted(extension.as_bytes());
-    Error::input(format!("it needs {what}, {name}, which is not supported; export it again without that"))
+    Error::input(format!(
+        "it needs an extension, {name}, which is not supported; export it again without that"
+    ))
 }
 
 pub fn item<'a, T>(items: &'a [T], index: usize, kind: &str) -> Result<&'a T> {

@@ -3,6 +3,8 @@
 mod accessors;
 mod buffers;
 mod document;
+mod draco;
+mod meshopt;
 mod names;
 mod primitives;
 mod scene;
@@ -16,10 +18,11 @@ use self::document::{Document, old_version};
 use self::names::Names;
 use self::primitives::Shape;
 use self::scene::Instance;
+use super::MeshOptions;
 use super::polygons::{Polygons, Purpose};
-use crate::base::{Count, Error, Result};
+use crate::base::{Count, Error, Result, memory};
 use crate::ground::TriMesh;
-use crate::io::{file, memory};
+use crate::io::file;
 
 /// Somewhat more than was measured, from the buffers to ground that can be searched.
 const BYTES_PER_VERTEX: u64 = 64;
@@ -33,25 +36,34 @@ pub fn is_one(bytes: &[u8]) -> bool {
     is_glb || (text.trim_ascii_start().starts_with(b"{") && text.windows(7).any(|key| key == b"\"asset\""))
 }
 
-/// Buffers that are files of their own are looked for in `folder`.
-pub fn read(bytes: &[u8], folder: &Path, purpose: Purpose) -> Result<Polygons> {
+/// Buffers that are files of their own are looked for in `folder`. The options get the axes that the file records.
+pub fn read(bytes: &[u8], folder: &Path, purpose: Purpose, options: &mut MeshOptions) -> Result<Polygons> {
     let (json, binary) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
     let document = Document::parse(&file::unmarked(json))?;
     let instances = scene::instances(&document)?;
     let mut copies = BTreeMap::new();
-    instances.iter().for_each(|instance| *copies.entry(instance.mesh).or_insert(0) += 1);
+    for instance in &instances {
+        let count = copies.entry(instance.mesh).or_insert(0u64);
+        *count = count.saturating_add(instance.count(&document)? as u64);
+    }
+    if let Some(record) = &document.record {
+        (options.z_up, options.anchor) = (true, record.anchor()?);
+    }
+    copies.retain(|_, count| *count > 0);
     let mut polygons = with_room(total_size(&document, &copies)?, purpose)?;
 
-    let accessors =
-        Accessors { document: &document, buffers: Buffers::new(&document.buffers, binary, folder) };
+    let accessors = Accessors { document: &document, buffers: Buffers::new(&document, binary, folder) };
     let shape = |&mesh: &usize| {
         Ok((mesh, Shape::read(&accessors, &document.meshes[mesh], purpose).map_err(in_mesh(mesh))?))
     };
     let shapes = copies.keys().map(shape).collect::<Result<BTreeMap<_, _>>>()?;
     let mut names = Names::parse(&file::unmarked(json));
-    instances
-        .iter()
-        .for_each(|instance| append(&mut polygons, &shapes[&instance.mesh], instance, &mut names));
+    for instance in instances {
+        let Some(shape) = shapes.get(&instance.mesh).filter(|shape| !shape.positions.is_empty()) else {
+            continue;
+        };
+        instance.copies(&accessors)?.iter().for_each(|copy| append(&mut polygons, shape, copy, &mut names));
+    }
     if !polygons.uvs.is_empty() {
         polygons.uvs.resize(polygons.positions.len(), [0.0; 2]);
     }

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::accessors::{self, Accessors};
 use super::document::{Document, Mesh, Primitive};
+use super::draco::{self, Decoded};
 use crate::base::{Count, Error, Result};
 use crate::io::mesh::polygons::Purpose;
 
@@ -38,6 +39,12 @@ fn triangle_count(mode: u32, corners: usize) -> usize {
 pub fn size(document: &Document, mesh: &Mesh) -> Result<[u64; 2]> {
     let (mut seen, mut vertices, mut triangles) = (HashSet::new(), 0u64, 0u64);
     for (_, primitive, mode, positions) in surfaces(mesh) {
+        if let Some(packed) = draco::of(document, primitive) {
+            let own = draco::size(document, primitive, packed)?;
+            (vertices, triangles) =
+                (vertices.saturating_add(own[0] as u64), triangles.saturating_add(own[1] as u64));
+            continue;
+        }
         let own = accessors::count::<3>(document, positions)?;
         if seen.insert(primitive.attributes) {
             vertices = vertices.saturating_add(own as u64);
@@ -54,18 +61,31 @@ impl Shape {
         // The primitives of a mesh with many materials often share all their vertices.
         let (mut shape, mut known) = (Self::default(), HashMap::new());
         for (index, primitive, mode, positions) in surfaces(mesh) {
-            let vertices = match known.get(&primitive.attributes) {
-                Some(vertices) => Range::clone(vertices),
-                None => shape.add_vertices(
-                    accessors,
-                    positions,
-                    primitive.attributes.uv.filter(|_| purpose == Purpose::Cage),
-                )?,
-            };
-            known.insert(primitive.attributes, vertices.clone());
-            let corners = match primitive.indices {
-                Some(indices) => corners(accessors, indices, vertices)?,
-                None => vertices.collect(),
+            let uvs = primitive.attributes.uv.filter(|_| purpose == Purpose::Cage);
+            let (mode, corners) = if let Some(packed) = draco::of(accessors.document, primitive) {
+                let (decoded, ids) = (Decoded::new(accessors, primitive, packed)?, packed.attributes);
+                let positions = decoded.attribute(accessors.document, ids.position, positions)?;
+                let uvs = uvs.map(|uvs| {
+                    decoded.attribute(accessors.document, ids.uv, uvs).map(|values| (uvs, values))
+                });
+                let first = shape.add_vertices(positions, uvs.transpose()?)?.start;
+                (TRIANGLES, decoded.corners().map(|vertex| first + vertex).collect())
+            } else {
+                let vertices = match known.get(&primitive.attributes) {
+                    Some(vertices) => Range::clone(vertices),
+                    None => {
+                        let uvs = uvs.map(|uvs| accessors.read(uvs).map(|values| (uvs, values)));
+                        shape.add_vertices(accessors.read(positions)?, uvs.transpose()?)?
+                    }
+                };
+                known.insert(primitive.attributes, vertices.clone());
+                let all = || Ok(vertices.clone().collect());
+                (
+                    mode,
+                    primitive
+                        .indices
+                        .map_or_else(all, |indices| corners(accessors, indices, vertices.clone()))?,
+                )
             };
             if triangle_count(mode, corners.len()) > 0 {
                 shape.starts.push((shape.triangles.len(), index));
@@ -75,18 +95,18 @@ impl Shape {
         Ok(shape)
     }
 
+    /// The UVs come with the number of their accessor.
     fn add_vertices(
         &mut self,
-        accessors: &Accessors,
-        positions: usize,
-        uvs: Option<usize>,
+        positions: Vec<[f64; 3]>,
+        uvs: Option<(usize, Vec<[f64; 2]>)>,
     ) -> Result<Range<u32>> {
         let start = self.positions.len();
-        self.positions.extend(accessors.read::<3>(positions)?);
-        if let Some(uvs) = uvs {
+        self.positions.extend(positions);
+        if let Some((uvs, values)) = uvs {
             self.uvs.resize(start, [0.0; 2]);
             // glTF's v runs down the image.
-            self.uvs.extend(accessors.read(uvs)?.into_iter().map(|[u, v]| [u as f32, (1.0 - v) as f32]));
+            self.uvs.extend(values.into_iter().map(|[u, v]| [u as f32, (1.0 - v) as f32]));
             if self.uvs.len() != self.positions.len() {
                 let [given, needed] = [self.uvs.len(), self.positions.len()].map(|end| Count(end - start));
                 return Err(Error::input(format!("accessor {uvs} has {given} UVs for {needed} vertices")));

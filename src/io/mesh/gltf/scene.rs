@@ -4,10 +4,12 @@ use std::collections::HashSet;
 
 use glam::{DMat4, DVec3, DVec4};
 
-use super::document::{Document, Node, item, unsupported};
+use super::accessors::{self, Accessors};
+use super::document::{Document, Node, item};
 use crate::base::{Count, Error, Result};
 
 const MAX_DEPTH: usize = 1024;
+const BACK_TO_Z_UP: DMat4 = DMat4::from_cols(DVec4::X, DVec4::Z, DVec4::NEG_Y, DVec4::W);
 
 pub struct Instance {
     pub node: usize,
@@ -23,12 +25,60 @@ impl Instance {
     pub fn is_mirrored(&self) -> bool {
         self.transform.determinant() < 0.0
     }
+
+    /// The accessors of its copies' translations, rotations and scales.
+    fn instancing(&self, document: &Document) -> [Option<usize>; 3] {
+        let instancing = document.nodes[self.node].extensions.gpu_instancing.as_ref();
+        ["TRANSLATION", "ROTATION", "SCALE"].map(|name| instancing?.attributes.get(name).copied())
+    }
+
+    /// How many copies its node makes. No buffer is read.
+    pub fn count(&self, document: &Document) -> Result<usize> {
+        let counts = [accessors::count::<3>, accessors::count::<4>, accessors::count::<3>];
+        let counts = self
+            .instancing(document)
+            .into_iter()
+            .zip(counts)
+            .filter_map(|(index, count)| Some(count(document, index?)));
+        match counts.collect::<Result<Vec<_>>>().map_err(|error| self.here(error))?[..] {
+            [] => Ok(1),
+            [first, ref rest @ ..] if rest.iter().all(|&count| count == first) => Ok(first),
+            _ => Err(self.here(Error::input("its instances have more of one attribute than of another"))),
+        }
+    }
+
+    pub fn copies(self, accessors: &Accessors) -> Result<Vec<Self>> {
+        let all @ [translations, rotations, scales] = self.instancing(accessors.document);
+        if all == [None; 3] {
+            return Ok(vec![self]);
+        }
+        let read = || {
+            let translations = translations.map(|index| accessors.read(index)).transpose()?;
+            let rotations = rotations.map(|index| accessors.read(index)).transpose()?;
+            let scales = scales.map(|index| accessors.read(index)).transpose()?;
+            let copy = |k: usize| {
+                let own = own_transform(&Node {
+                    translation: translations.as_ref().map_or([0.0; 3], |all| all[k]),
+                    rotation: rotations.as_ref().map(|all| all[k]),
+                    scale: scales.as_ref().map(|all| all[k]),
+                    ..Node::default()
+                });
+                Ok(Self { transform: product(&self.transform, &own?), ..self })
+            };
+            (0..self.count(accessors.document)?).map(copy).collect::<Result<_>>()
+        };
+        read().map_err(|error| self.here(error))
+    }
+
+    fn here(&self, error: Error) -> Error {
+        error.at(format_args!("node {}", self.node))
+    }
 }
 
 /// Each node's mesh comes before those of its children.
 pub fn instances(document: &Document) -> Result<Vec<Instance>> {
-    let mut stack: Vec<_> =
-        roots(document)?.into_iter().rev().map(|root| (root, DMat4::IDENTITY, 1)).collect();
+    let start = if document.record.is_some() { BACK_TO_Z_UP } else { DMat4::IDENTITY };
+    let mut stack: Vec<_> = roots(document)?.into_iter().rev().map(|root| (root, start, 1)).collect();
     let (mut instances, mut is_seen) = (Vec::new(), vec![false; document.nodes.len()]);
     while let Some((index, parent, depth)) = stack.pop() {
         let node = item(&document.nodes, index, "node")?;
@@ -40,12 +90,8 @@ pub fn instances(document: &Document) -> Result<Vec<Instance>> {
             return Err(here(Error::too_large(format!(
                 "it lies deeper than the limit of {most} nodes; flatten the scene"
             ))));
-        } else if node.extensions.gpu_instancing.is_some() {
-            return Err(here(unsupported("EXT_mesh_gpu_instancing")));
         }
-        let own = own_transform(node).map_err(here)?;
-        let [x, y, z, w] = [0, 1, 2, 3].map(|column| apply(&parent, own.col(column)));
-        let transform = DMat4::from_cols(x, y, z, w);
+        let transform = product(&parent, &own_transform(node).map_err(here)?);
         if let Some(mesh) = node.mesh {
             item(&document.meshes, mesh, "mesh").map_err(here)?;
             instances.push(Instance { node: index, mesh, transform });
@@ -83,6 +129,11 @@ fn own_transform(node: &Node) -> Result<DMat4> {
     let scale = node.scale.unwrap_or([1.0; 3]);
     let [x, y, z] = [0, 1, 2].map(|k| (DVec3::from(axes[k]) / norm * scale[k]).extend(0.0));
     Ok(DMat4::from_cols(x, y, z, DVec3::from(node.translation).extend(1.0)))
+}
+
+fn product(outer: &DMat4, inner: &DMat4) -> DMat4 {
+    let [x, y, z, w] = [0, 1, 2, 3].map(|column| apply(outer, inner.col(column)));
+    DMat4::from_cols(x, y, z, w)
 }
 
 /// Written out, because glam fuses multiply-adds on some targets.

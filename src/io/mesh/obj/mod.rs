@@ -43,6 +43,7 @@ struct Obj {
     face_lines: Vec<u64>,
     /// Each with its line.
     tags: Vec<(u64, Tag)>,
+    unread_tag: Option<(u64, String)>,
     names: Names,
     /// Whether the next face has the name of the last.
     is_in_run: bool,
@@ -82,9 +83,10 @@ impl Obj {
             [b"vt", u, v, ..] => self.uvs.push([coordinate(u)? as f32, coordinate(v)? as f32]),
             [b"v" | b"vt", ..] => return problem("the vertex has too few coordinates".into()),
             [b"f" | b"fo", ref corners @ ..] => self.face(corners, line)?,
-            [b"t", name @ (b"crease" | b"corner" | b"hole"), ref rest @ ..] => {
-                self.tags.extend(tags::parse(name, rest)?.into_iter().map(|tag| (line, tag)));
-            }
+            [b"t", name, ref rest @ ..] => match tags::parse(name, rest)? {
+                Some(tags) => self.tags.extend(tags.into_iter().map(|tag| (line, tag))),
+                None => _ = self.unread_tag.get_or_insert_with(|| (line, quoted(name))),
+            },
             [keyword @ (b"g" | b"usemtl" | b"o"), ..] => {
                 self.names.set(keyword, written);
                 self.is_in_run = false;
@@ -152,8 +154,12 @@ impl Obj {
             (self.uvs, self.uv_corners.iter().map(|uv| uv.unwrap_or(unmapped)).collect())
         });
         let (cage, materials) = self.polygons.into_cage(uvs, options)?;
-        let apply = |cage, (line, tag): (u64, Tag)| tag.apply(cage).map_err(at_line(line));
-        Ok((self.tags.into_iter().try_fold(cage, apply)?, materials))
+        if let Some((line, name)) = self.unread_tag {
+            options.notes.warn(at_line(line)(Error::input(format!(
+                "the tag {name} is passed over, as OpenSubdiv 3 does"
+            ))));
+        }
+        Ok((tags::apply(cage, self.tags)?, materials))
     }
 }
 

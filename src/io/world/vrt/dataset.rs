@@ -4,19 +4,21 @@ use std::path::Path;
 
 use roxmltree::Node;
 
+use super::refused;
 use super::source::{Source, pixels};
-use super::{refused, xml};
 use crate::base::{Error, Result};
-use crate::io::heightmap::placement::Georeference;
-use crate::io::heightmap::prj;
+use crate::io::heightmap::georeference::{Georeference, by_control_points, rotated};
 use crate::io::heightmap::recoding::BandType;
 use crate::io::heightmap::system::System;
+use crate::io::heightmap::units::{Units, length_named};
 use crate::io::text::quoted;
+use crate::io::{file, xml};
 
 /// Its first band, as of a GeoTIFF.
 pub struct Dataset {
     pub size: [i64; 2],
     pub georeference: Option<Georeference>,
+    pub units: Units,
     pub system: Option<System>,
     pub nodata: Option<f64>,
     pub scale: Option<f64>,
@@ -26,7 +28,7 @@ pub struct Dataset {
 
 impl Dataset {
     pub fn read(path: &Path) -> Result<Self> {
-        let text = xml::text_of(path)?;
+        let text = text_of(path)?;
         let document = xml::parse(&text)?;
         let root = Some(document.root_element()).filter(|&root| xml::is(root, "VRTDataset"));
         let root = root.ok_or_else(|| Error::input("it is no VRTDataset, so it is not a raster"))?;
@@ -39,11 +41,11 @@ impl Dataset {
         let is_source = |node: &Node| node.tag_name().name().to_ascii_lowercase().ends_with("source");
         let source = |node| Source::parse(node, kind, path).map_err(xml::at_line_of(node));
         let srs = xml::text(root, "SRS").map(str::as_bytes);
-        let in_degrees =
-            srs.is_some_and(|srs| prj::is_in_degrees(srs) || srs.eq_ignore_ascii_case(b"EPSG:4326"));
+        let of_band = Units { up: xml::text(band, "UnitType").and_then(length_named), ..Units::default() };
         Ok(Self {
             size,
-            georeference: georeference(root, in_degrees)?,
+            georeference: georeference(root)?,
+            units: of_band.or(srs.map(Units::of_prj).transpose()?.unwrap_or_default()),
             system: srs.map(System::of_prj),
             nodata: xml::number(band, "NoDataValue")?.filter(|_| !xml::is_true(band, "HideNoDataValue")),
             scale: xml::number(band, "Scale")?,
@@ -96,19 +98,14 @@ fn band_type(band: Node) -> Result<BandType> {
     })
 }
 
-fn georeference(root: Node, in_degrees: bool) -> Result<Option<Georeference>> {
-    let unaligned =
-        || Error::input("the raster is rotated or placed by control points; run: gdalwarp IN.vrt OUT.tif");
-    let Some(text) = xml::text(root, "GeoTransform") else {
-        return xml::child(root, "GCPList").map_or(Ok(None), |_| Err(unaligned()));
-    };
-    let numbers =
-        text.split(',').map(|word| word.trim().parse().ok().filter(|value: &f64| value.is_finite()));
-    match numbers.collect::<Option<Vec<_>>>().as_deref() {
-        Some(&[x, dx, 0.0, y, 0.0, dy]) => {
-            Ok(Some(Georeference { first: [x + 0.5 * dx, y + 0.5 * dy], step: [dx, dy], in_degrees }))
-        }
-        Some([_, _, _, _, _, _]) => Err(unaligned()),
-        _ => Err(Error::input("its GeoTransform is not six finite numbers")),
+fn georeference(root: Node) -> Result<Option<Georeference>> {
+    match xml::text(root, "GeoTransform").map(Georeference::of_gdal_text).transpose()? {
+        Some(own) if own.is_rotated() => Err(rotated()),
+        None if xml::child(root, "GCPList").is_some() => Err(by_control_points()),
+        own => Ok(own),
     }
+}
+
+pub fn text_of(path: &Path) -> Result<String> {
+    Ok(xml::decoded(&file::content(&std::fs::read(path)?, path)?))
 }

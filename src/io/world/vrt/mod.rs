@@ -2,7 +2,9 @@
 
 mod dataset;
 mod source;
-pub(super) mod xml;
+
+pub(super) use dataset::text_of;
+pub(super) use source::source_path;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -38,8 +40,12 @@ pub fn read(path: &Path, options: &HeightmapOptions, system: &mut Agreement) -> 
     };
     problem.map_or(Ok(()), |problem| Err(Error::input(problem).at(path.display())))?;
 
-    let placement =
-        Placement::of_any_size(dataset.size.map(|side| side as u32), dataset.georeference, &options);
+    let placement = Placement::of_any_size(
+        dataset.size.map(|side| side as u32),
+        dataset.georeference,
+        dataset.units,
+        &options,
+    );
     let own = dataset.system.clone().map(|own| Agreement::of(own.of_ground_at(placement.anchor), path));
     system.add(&own.unwrap_or(reader.system))?;
     let mut tiles = tiles.clone();
@@ -132,8 +138,7 @@ impl Reader {
         if let Some(size) = source.size {
             return Ok(size);
         }
-        let mut options = HeightmapOptions::default();
-        (options.recoding, options.origin) = (Some(Recoding::default()), Some([0.0; 2]));
+        let options = HeightmapOptions::for_recoding(&source.path, Recoding::default())?;
         file::check_regular(&source.path)?;
         Ok(Outline::read(&source.path, &options)?.placement.size.map(i64::from))
     }

@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 
 use roxmltree::Node;
 
-use super::{refused, xml};
+use super::refused;
 use crate::base::{Error, Result};
 use crate::io::heightmap::recoding::{BandType, Step};
 use crate::io::text::quoted;
+use crate::io::world::nesting::folder_of;
 use crate::io::world::window::Window;
+use crate::io::xml;
 
 /// GDAL's own rounding leaves offsets this far from a whole number of pixels.
 const SLACK: f64 = 1e-3;
@@ -52,7 +54,7 @@ impl Source {
         }
         let element = xml::child(node, "SourceFilename").filter(|element| element.text().is_some());
         let (path, name) =
-            xml::source_path(element.ok_or_else(|| Error::input("the source has no SourceFilename"))?, vrt);
+            source_path(element.ok_or_else(|| Error::input("the source has no SourceFilename"))?, vrt);
         if name.starts_with("/vsi") || name.contains("://") {
             return Err(refused(&format!("the source {}, which is no file,", quoted(name.as_bytes()))));
         }
@@ -92,4 +94,11 @@ pub fn pixels(node: Node, names: [&str; 2]) -> Result<[i64; 2]> {
 
 fn resampled() -> Error {
     refused("resampling, of a source whose pixels are not the mosaic's,")
+}
+
+/// The file that a `SourceFilename` names, and its name as it is written.
+pub fn source_path<'a>(element: Node<'a, '_>, vrt: &Path) -> (PathBuf, &'a str) {
+    let written = element.text().unwrap_or_default();
+    let name = written.strip_prefix("/vsigzip/").unwrap_or(written);
+    (if xml::is_true(element, "relativeToVRT") { folder_of(vrt).join(name) } else { name.into() }, name)
 }

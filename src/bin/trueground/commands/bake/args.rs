@@ -11,7 +11,7 @@ use crate::options::{self, ComputeArgs, TerrainArgs};
 #[command(after_help = "Examples:\n  trueground bake sculpt.glb --fit above --for unity -o map.raw\n  \
                         trueground bake survey.tif --out-spacing 2 --tile 512 -o tiles/map.tif")]
 pub struct Args {
-    /// The heightmap: .r16, .raw, .r32, .bin, .png, .tif, .exr, .npy or .csv. FILE.json is written beside it
+    /// The heightmap: .r16, .raw, .r32, .bin, .png, .tif, .exr, .npy or .csv. FILE.json and any .prj are written beside it
     #[arg(short, long, value_name = "FILE")]
     pub(super) output: PathBuf,
     /// Samples of the result [default: a grid's own; for a mesh, by its number of triangles]
@@ -29,7 +29,7 @@ pub struct Args {
     /// How its cells are cut [default: the engine's, else a grid's own, else main]
     #[arg(long, value_name = "P", value_parser = options::diagonals(), ignore_case = true)]
     out_diagonal: Option<Diagonals>,
-    /// The heights that an integer format spans [default: the source's, with room for the fit]
+    /// The heights that an integer format spans [default: the source's]
     #[arg(long, value_name = "LOW,HIGH", value_parser = numbers::<2>, allow_hyphen_values = true)]
     pub(super) out_range: Option<[f64; 2]>,
     /// Give samples with no ground the source's lowest height, as a format without holes does

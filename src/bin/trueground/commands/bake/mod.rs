@@ -4,7 +4,7 @@ mod args;
 mod summary;
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 pub use args::Args;
@@ -13,6 +13,7 @@ use summary::Tally;
 use trueground::io::{Export, ExportOptions, ExportedFile, sidecar_path};
 use trueground::{Backend, Baker, Terrain};
 
+use crate::input;
 use crate::output::{self, Output};
 use crate::paths::extension;
 use crate::site::{Parts, Site};
@@ -111,13 +112,31 @@ impl Args {
             self.create(Some(path)).and_then(|mut file| Ok(file.write_all(bytes).map(|()| file)?))
         };
         let map = map_path.zip(baked.error_map.as_ref()).map(|(path, bytes)| put(&path, bytes));
+        let prj = baked
+            .prj
+            .as_ref()
+            .zip(self.place_for_prj(&path, &baked))
+            .map(|(text, path)| put(&path, text.as_bytes()));
         let files = [
             put(&path, &baked.heightmap)?,
             put(&sidecar_path, baked.sidecar.to_string().as_bytes())?.describing_the_rest(),
         ];
-        Output::finish_together(map.transpose()?.into_iter().chain(files))?;
+        Output::finish_together(map.transpose()?.into_iter().chain(prj.transpose()?).chain(files))?;
         tally.add(baked);
         Ok(())
+    }
+
+    /// Files of other kinds share a `.prj`, so one that is there is replaced only if an earlier bake has written it.
+    fn place_for_prj(&self, heightmap: &Path, baked: &ExportedFile) -> Option<PathBuf> {
+        let (path, text) = (heightmap.with_extension("prj"), baked.prj.as_ref()?);
+        let Some(existing) = input::regular_file(&path) else { return Some(path) };
+        if std::fs::read(&path).is_ok_and(|own| own == text.as_bytes()) {
+            return None;
+        } else if sidecar_path(heightmap).is_file() && !input::reads(&[&self.terrain.terrain], &existing) {
+            return Some(path);
+        }
+        output::tell(format_args!("warning: {} is another file's, and is left as it is", path.display()));
+        None
     }
 
     fn create(&self, path: Option<&Path>) -> Result<Output> {

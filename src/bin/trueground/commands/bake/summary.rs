@@ -21,6 +21,7 @@ pub struct Tally {
     kept: u64,
     holes: u64,
     is_bound: bool,
+    bridged: Option<[f64; 2]>,
     /// The greatest above, and below.
     gaps: [Gap; 2],
     first: Option<Sidecar>,
@@ -47,6 +48,7 @@ impl Tally {
         }
         self.holes += sidecar.holes().unwrap_or(0);
         self.is_bound |= certificate.is_bound();
+        self.bridged = self.bridged.or(certificate.bridged_hole());
         self.first.get_or_insert(sidecar);
     }
 
@@ -80,6 +82,11 @@ impl Tally {
         }
         if self.holes > 0 {
             tell(format_args!("holes     {} samples have no ground under them", HumanCount(self.holes)));
+        }
+        if let Some([x, z]) = self.bridged.map(|place| place.map(|at| Number::Double(at + 0.0))) {
+            tell(format_args!(
+                "warning: the source has a hole between samples, as at {x}, {z}, and the result has ground there"
+            ));
         }
         if export.fills_holes() {
             let rims = if args.fit() == Fit::Above { ", or that of the ground beside it" } else { "" };

@@ -54,7 +54,7 @@ impl Args {
             return Err(Usage("--columns takes three: x, y and z".into()).into());
         }
         let mut out = Output::create(self.output.as_deref(), &[&self.terrain.terrain, &self.observed])?;
-        let source = self.terrain.open_with_source()?;
+        let source = self.terrain.up_to_samples().open_with_source()?;
         let source = Loaded { site: source.site.joined()?, ..source };
         let (observed, columns) = self.observations(source.site.axes).context(input::name(&self.observed))?;
         let progress = progress(None).with_message("trying explanations");

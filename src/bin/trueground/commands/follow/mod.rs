@@ -22,8 +22,8 @@ use trueground::internal::Number;
 
 use crate::options::{ComputeArgs, DialectArgs, TerrainArgs};
 use crate::output::{self, Output, tell};
-use crate::table::Writer;
 use crate::table::coverage::Misses;
+use crate::table::{FormulaArgs, Writer};
 use crate::usage::Usage;
 
 /// In `.npy`, a status is its position here.
@@ -60,6 +60,8 @@ pub struct Args {
     /// Draw the ground, the path and the clearance from the side
     #[arg(long, value_name = "OUT.svg", help_heading = "Path")]
     plot: Option<PathBuf>,
+    #[command(flatten, next_help_heading = "Path")]
+    formulas: FormulaArgs,
     #[command(flatten)]
     dialect: DialectArgs,
     #[command(flatten)]
@@ -71,10 +73,17 @@ impl Args {
         self.check_usage()?;
         let body = self.model.body()?;
         let inputs = [self.path.as_path(), &self.terrain.terrain];
-        let writer = Writer::create(self.output.as_deref(), &inputs)?;
+        let mut writer = Writer::create(self.output.as_deref(), &inputs)?;
         let plot_file = self.plot.as_deref().map(|file| Output::create(Some(file), &inputs)).transpose()?;
         let mut site = self.terrain.open(false)?.with_backend(&self.compute.open(1.0)?)?;
-        let mut path = Path::read(&self.path, self.dialect.dialect(), self.columns.as_deref(), site.axes)?;
+        let mut path = Path::read(
+            &self.path,
+            self.dialect.dialect(),
+            self.columns.as_deref(),
+            site.axes,
+            self.formulas,
+        )?;
+        writer.formulas = path.formulas;
         path.lay_on(&mut site)?;
         let axes = site.axes;
 

@@ -1,6 +1,7 @@
 //! Reads a path. All of it comes first, so that a bad row is found before anything is written.
 
 use anyhow::{Context, Result, bail};
+use glam::Vec2;
 use indicatif::HumanCount;
 use trueground::Axes;
 use trueground::internal::Number;
@@ -10,10 +11,13 @@ use crate::input;
 use crate::output::tell;
 use crate::site::Site;
 use crate::table::columns::{Columns, chosen_columns, known_names, listed};
-use crate::table::{self, Cells, Rows, is_blank};
+use crate::table::{self, Cells, FormulaArgs, Formulas, Rows, is_blank};
 
 const TIME_NAMES: [&str; 3] = ["t", "time", "seconds"];
 const OTHER_TIME_UNITS: [&str; 7] = ["ms", "us", "ns", "min", "minutes", "h", "hours"];
+/// A waypoint has strayed if it is this many times as far from the terrain as that is wide, or as the least width.
+const STRAY_WIDTHS: f32 = 4.0;
+const LEAST_WIDTH: f32 = 1000.0;
 
 #[derive(Clone, Copy)]
 pub struct Waypoint {
@@ -22,6 +26,8 @@ pub struct Waypoint {
     /// In the terrain's frame, once the path is laid on it.
     pub point: [f32; 2],
     pub up: Option<f32>,
+    /// So far from the terrain that it is taken for a glitch, as a GPS's 0, 0 is.
+    pub is_stray: bool,
 }
 
 impl Waypoint {
@@ -36,6 +42,7 @@ pub struct Path {
     pub header: Vec<Vec<u8>>,
     pub time: usize,
     pub columns: Columns,
+    pub formulas: Formulas,
     cells: Cells,
 }
 
@@ -45,6 +52,7 @@ impl Path {
         dialect: Dialect,
         chosen: Option<&[String]>,
         axes: Axes,
+        formulas: FormulaArgs,
     ) -> Result<Self> {
         let name = input::name(file);
         let read = || -> Result<_> {
@@ -59,6 +67,7 @@ impl Path {
                 header,
                 time,
                 columns,
+                formulas: formulas.for_table(&table),
                 cells: Cells::default(),
             };
             let mut latest = f64::NEG_INFINITY;
@@ -79,11 +88,30 @@ impl Path {
 
     /// A wide world is anchored near its middle.
     pub fn lay_on(&mut self, site: &mut Site) -> Result<()> {
-        let along =
-            |k: usize| self.waypoints.iter().map(move |waypoint| waypoint.map[k]).filter(|at| at.is_finite());
+        let [low, high] = site.outline().map(|[x, _, z]| Vec2::new(x, z));
+        for waypoint in &mut self.waypoints {
+            let at = Vec2::from(site.to_home(waypoint.map));
+            waypoint.is_stray = at.is_finite()
+                && at.distance(at.clamp(low, high)) > STRAY_WIDTHS * low.distance(high).max(LEAST_WIDTH);
+        }
+        let kept = || self.waypoints.iter().filter(|waypoint| !waypoint.is_stray);
+        let along = |k: usize| kept().map(move |waypoint| waypoint.map[k]).filter(|at| at.is_finite());
         site.settle_near(
             [0, 1].map(|k| along(k).fold(f64::MAX, f64::min).midpoint(along(k).fold(f64::MIN, f64::max))),
         )?;
+        if let Some(row) = self.waypoints.iter().position(|waypoint| waypoint.is_stray) {
+            let ([x, y], count) =
+                (self.waypoints[row].map.map(Number::Double), self.waypoints.len() - kept().count());
+            let others = if count > 1 {
+                format!(", as are {} more", HumanCount(count as u64 - 1))
+            } else {
+                String::new()
+            };
+            tell(format_args!(
+                "warning: {}: {x}, {y} is far from the terrain, and is passed over{others}",
+                self.place(row)
+            ));
+        }
         self.waypoints.iter_mut().for_each(|waypoint| waypoint.point = site.to_local(waypoint.map));
         Ok(())
     }
@@ -98,8 +126,11 @@ impl Path {
 
     /// The way that it first goes.
     pub fn first_yaw(&self) -> f32 {
-        let mut points =
-            self.waypoints.iter().filter(|waypoint| waypoint.is_finite()).map(|waypoint| waypoint.point);
+        let mut points = self
+            .waypoints
+            .iter()
+            .filter(|waypoint| waypoint.is_finite() && !waypoint.is_stray)
+            .map(|waypoint| waypoint.point);
         let first = points.next().unwrap_or_default();
         points.find(|&point| point != first).map_or(0.0, |[x, z]| libm::atan2f(x - first[0], z - first[1]))
     }
@@ -119,6 +150,7 @@ impl Path {
             time,
             map,
             point: [0.0; 2],
+            is_stray: false,
             up: height.map(|up| up as f32).filter(|up| up.is_finite()),
         };
         self.waypoints.push(waypoint);

@@ -61,11 +61,16 @@ impl<'a> Rider<'a> {
     }
 
     /// The pose at the waypoint's time, with the first thing that went wrong on the way there. A waypoint that is not
-    /// finite is passed over.
+    /// finite, or has strayed, is passed over.
     pub fn reach(&mut self, waypoint: Waypoint, mut profile: Option<&mut Profile>) -> anyhow::Result<Pose> {
         if !waypoint.is_finite() {
             let mut pose = self.last.map_or(Pose::above([f32::NAN; 2], 0.0), |_| self.body.pose());
             pose.status = Status::Miss(Miss::NonFinite);
+            return Ok(pose);
+        } else if waypoint.is_stray {
+            let mut pose =
+                Pose::above(waypoint.point, self.last.map_or(self.first_yaw, |_| self.body.pose().yaw));
+            pose.status = Status::Miss(Miss::Outside);
             return Ok(pose);
         }
         let Some(last) = self.last.replace(waypoint) else {

@@ -46,7 +46,7 @@ impl<'a> Sink<'a> {
         let values = values(pose, self.axes);
         for &field in &self.fields {
             match field {
-                Field::Cell(column) => self.writer.text(self.path.cell(row, column)),
+                Field::Cell(column) => self.writer.copied(self.path.cell(row, column)),
                 Field::Time => self.writer.number(Some(Number::Double(self.path.waypoints[row].time))),
                 Field::Value(k) => self.writer.number(values[k]),
                 Field::Status => self.writer.status(&pose.status.to_string(), number_of(pose.status)),

@@ -1,20 +1,18 @@
 //! XML as GDAL reads it: names in any case, and numbers with spaces round them.
 
-use std::path::{Path, PathBuf};
-
 use roxmltree::{Document, Node};
 
 use crate::base::{Error, Result};
 use crate::io::file;
 use crate::io::text::quoted;
-use crate::io::world::nesting::folder_of;
 
-/// The parser recurses, and a VRT is about six elements deep.
+/// The parser recurses, and our files are about six elements deep.
 const MAX_DEPTH: usize = 64;
 
-pub fn text_of(path: &Path) -> Result<String> {
-    let bytes = std::fs::read(path)?;
-    Ok(String::from_utf8_lossy(&file::unmarked(&file::content(&bytes, path)?)).into_owned())
+pub fn decoded(bytes: &[u8]) -> String {
+    let bytes = file::unmarked(bytes);
+    // Older programs declare Latin-1.
+    str::from_utf8(&bytes).map_or_else(|_| encoding_rs::WINDOWS_1252.decode(&bytes).0.into(), String::from)
 }
 
 pub fn parse(text: &str) -> Result<Document<'_>> {
@@ -75,13 +73,6 @@ pub fn number(node: Node, name: &str) -> Result<Option<f64>> {
 pub fn is_true(node: Node, name: &str) -> bool {
     text(node, name)
         .is_some_and(|text| !["0", "false", "no", "off"].iter().any(|no| text.eq_ignore_ascii_case(no)))
-}
-
-/// The file that a `SourceFilename` names, and its name as it is written.
-pub fn source_path<'a>(element: Node<'a, '_>, vrt: &Path) -> (PathBuf, &'a str) {
-    let written = element.text().unwrap_or_default();
-    let name = written.strip_prefix("/vsigzip/").unwrap_or(written);
-    (if is_true(element, "relativeToVRT") { folder_of(vrt).join(name) } else { name.into() }, name)
 }
 
 pub fn at_line_of(node: Node) -> impl Fn(Error) -> Error {

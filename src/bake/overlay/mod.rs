@@ -1,6 +1,8 @@
 //! Lays the source's top surface over a block of baked cells, and visits every point at which their difference can be
 //! extreme.
 
+mod grid;
+
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::envelope::{keep_top, slope};
@@ -19,6 +21,8 @@ pub(super) struct Witness<const N: usize> {
     pub corners: [usize; N],
     pub weights: [f64; N],
     pub source: f64,
+    /// One of the block's that has all those corners.
+    pub cell: [usize; 2],
 }
 
 impl<const N: usize> Witness<N> {
@@ -32,16 +36,22 @@ impl<const N: usize> Witness<N> {
 
 pub(super) trait Judge {
     fn hear<const N: usize>(&mut self, witness: Witness<N>, cut: Cut);
+
+    /// Whether it wants to [see gaps](Self::see_gap).
+    const MINDS_GAPS: bool = false;
+
+    /// The middle of a convex piece of the block over which the source has no ground, and its area.
+    fn see_gap(&mut self, _middle: DVec2, _area: f64) {}
 }
 
 /// Brings a block's witnesses before the judge, or at least those in `wanted`. Returns whether the source overlaps
 /// itself there.
-pub(super) fn overlay(
+pub(super) fn overlay<J: Judge>(
     source: &Source,
     lattice: &Lattice,
     block: &Block,
     wanted: Window,
-    judge: &mut impl Judge,
+    judge: &mut J,
 ) -> bool {
     let (area, wanted) = (lattice.area(block.window), lattice.area(wanted.grown(1).within(block.window)));
     let rulers = lattice.lines_of(block.window).map(Ruler::new);
@@ -55,14 +65,6 @@ pub(super) fn overlay(
         cut: lattice.cuts[0],
         parity: None,
         judge,
-    };
-    let mut lay = |triangle: Triangle, is_paired: bool| {
-        if Area::around(triangle.map(|corner| corner.xz())).enters(wanted) {
-            for &cut in &lattice.cuts {
-                (cells.cut, cells.parity) = (cut, cut.parity());
-                cells.lay(triangle, is_paired);
-            }
-        }
     };
     let mut lay_top = |all: &mut dyn ExactSizeIterator<Item = Triangle>| {
         let (mut triangles, mut turned) = (Vec::with_capacity(all.len()), Vec::new());
@@ -78,7 +80,14 @@ pub(super) fn overlay(
         let front = triangles.len();
         triangles.append(&mut turned);
         let top = keep_top(&mut triangles, front, area, source.noise());
-        triangles.into_iter().for_each(|triangle| lay(triangle, top.is_paired));
+        top.gaps.into_iter().for_each(|(middle, area)| cells.judge.see_gap(middle, area));
+        for &cut in &lattice.cuts {
+            (cells.cut, cells.parity) = (cut, cut.parity());
+            let near = triangles
+                .iter()
+                .filter(|triangle| Area::around(triangle.map(|corner| corner.xz())).enters(wanted));
+            near.for_each(|&triangle| cells.lay(triangle, top.is_paired));
+        }
         top.overlaps
     };
     match &source.kind {
@@ -87,10 +96,10 @@ pub(super) fn overlay(
         }
         Kind::World { tree, lattices } => lay_top(&mut gather(tree, lattices, area).into_iter()),
         Kind::Grid(grid) => {
-            let is_whole = source.whole.grid.as_ref().is_some_and(|grid| grid.is_whole);
-            grid.for_each_triangle(wanted, |[a, b, c], is_inner| {
-                lay(widened([a, c, b]), is_whole && is_inner)
-            });
+            for &cut in &lattice.cuts {
+                (cells.cut, cells.parity) = (cut, cut.parity());
+                cells.lay_grid(grid, wanted);
+            }
             false
         }
     }
@@ -123,6 +132,12 @@ impl<J: Judge> Cells<'_, J> {
 
     /// The ends of a source edge, and its crossings with lines and diagonals. It never runs towards −x.
     fn walk(&mut self, a: DVec3, b: DVec3) {
+        self.walk_hearing::<true>(a, b);
+    }
+
+    /// Without `ENDS`, an end is heard only where the block has cut the edge.
+    #[inline(always)]
+    fn walk_hearing<const ENDS: bool>(&mut self, a: DVec3, b: DVec3) {
         let (from, step, rise) = (a.xz(), (b - a).xz(), b.y - a.y);
         let per_step = step.recip();
         let around = Area::around([from, b.xz()]);
@@ -133,7 +148,9 @@ impl<J: Judge> Cells<'_, J> {
         let mut cell = [self.rulers[0].cell(start.x), self.rulers[1].cell(start.y)];
         let (width, is_forward) = (self.rulers[0].lines.len(), step.y > 0.0);
         let mut entry = self.fractions(cell, start);
-        self.hear_inside(cell, entry, a.y + t * rise);
+        if ENDS || t > 0.0 {
+            self.hear_inside(cell, entry, a.y + t * rise);
+        }
         loop {
             let exit_time = |k: usize, line: usize| match self.rulers[k].lines[line] {
                 _ if step[k] == 0.0 => f64::MAX,
@@ -154,6 +171,7 @@ impl<J: Judge> Cells<'_, J> {
             if before * after < 0.0 {
                 let share = before / (before - after);
                 self.hear_between(
+                    cell,
                     ends,
                     entry.x + share * (exit.x - entry.x),
                     a.y + (t + share * (next - t)) * rise,
@@ -163,14 +181,17 @@ impl<J: Judge> Cells<'_, J> {
             let height = a.y + next * rise;
             let (i, j) = (cell[0] + 1, if is_forward { cell[1] + 1 } else { cell[1].wrapping_sub(1) });
             if next < end && across < along && i < self.reciprocals[0].len() {
-                self.hear_between([corner + 1, corner + width + 1], exit.y, height);
+                self.hear_between(cell, [corner + 1, corner + width + 1], exit.y, height);
                 (cell[0], entry) = (i, exit.with_x(0.0));
             } else if next < end && across >= along && j < self.reciprocals[1].len() {
                 let left = corner + usize::from(is_forward) * width;
-                self.hear_between([left, left + 1], exit.x, height);
+                self.hear_between(cell, [left, left + 1], exit.x, height);
                 (cell[1], entry) = (j, exit.with_y(if is_forward { 0.0 } else { 1.0 }));
             } else {
-                return self.hear_inside(cell, exit, height);
+                if ENDS || next < 1.0 {
+                    self.hear_inside(cell, exit, height);
+                }
+                return;
             }
             t = next;
         }
@@ -208,16 +229,19 @@ impl<J: Judge> Cells<'_, J> {
                 } else {
                     plane
                 };
-                self.judge
-                    .hear(Witness { corners: [row * width + column], weights: [1.0], source }, self.cut);
+                let cell = [column.min(width - 2), row.min(rows.lines.len() - 2)];
+                self.judge.hear(
+                    Witness { corners: [row * width + column], weights: [1.0], source, cell },
+                    self.cut,
+                );
             }
         }
     }
 
     #[inline(always)]
-    fn hear_between(&mut self, [a, b]: [usize; 2], share: f64, source: f64) {
+    fn hear_between(&mut self, cell: [usize; 2], [a, b]: [usize; 2], share: f64, source: f64) {
         let corners = [if share > 1.0 - WEIGHTLESS { b } else { a }, if share < WEIGHTLESS { a } else { b }];
-        self.judge.hear(Witness { corners, weights: [1.0 - share, share], source }, self.cut);
+        self.judge.hear(Witness { corners, weights: [1.0 - share, share], source, cell }, self.cut);
     }
 
     #[inline(always)]
@@ -238,7 +262,7 @@ impl<J: Judge> Cells<'_, J> {
             corners[2]
         };
         let corners = [0, 1, 2].map(|k| if weights[k] < WEIGHTLESS { heavy } else { corners[k] });
-        self.judge.hear(Witness { corners, weights, source }, self.cut);
+        self.judge.hear(Witness { corners, weights, source, cell }, self.cut);
     }
 
     #[inline(always)]
