@@ -33,13 +33,21 @@ fn main() {
     row("Embree, a ray for each sample", embree, 1.0, "");
     row("exact", exact, embree / exact, "times as fast as Embree");
     row("exact and its certificate", certified, embree / certified, "times as fast as Embree");
-    row("above and its certificate", above, above / exact, "times exact");
+    row("above and its certificate", above, above / certified, "times exact and its certificate");
     check(&terrain, baked.unwrap());
 
     let large = timed(|| terrain.resampled(&bake(12_954, Fit::Exact)).unwrap());
     row("ten times the samples, exact", large, large / exact, "times as long");
     let large = timed(|| terrain.bake(&bake(12_954, Fit::Above)).unwrap());
     row("ten times the samples, above", large, large / above, "times as long");
+
+    for side in [2049, 8193] {
+        let fine = terrain.resampled(&bake(side, Fit::Exact)).unwrap();
+        let fine = Terrain::new(fine, terrain.backend()).unwrap();
+        let [exact, above] = [Fit::Exact, Fit::Above].map(|fit| timed(|| fine.bake(&bake(1025, fit)).unwrap()));
+        row(&format!("a grid of {side}² to 1025², exact"), exact, 1e9 * exact / f64::from(side * side), "ns a sample");
+        row(&format!("a grid of {side}² to 1025², above"), above, above / exact, "times exact");
+    }
 }
 
 fn row(name: &str, seconds: f64, ratio: f64, meaning: &str) {

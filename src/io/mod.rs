@@ -1,4 +1,4 @@
-//! Readers and writers for the files that ground and points come in. `docs/formats.md` says what each takes.
+//! Readers and writers for the files that ground and points come in. `docs/heightmaps.md` and `docs/formats.md` say what each takes.
 
 mod companions;
 mod export;

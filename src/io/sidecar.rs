@@ -1,4 +1,4 @@
-//! The JSON file beside a heightmap, which says what the heightmap cannot. `docs/formats.md` defines it.
+//! The JSON file beside a heightmap, which says what the heightmap cannot. `docs/heightmaps.md` defines it.
 
 use std::fmt;
 use std::str::FromStr;

@@ -32,7 +32,7 @@ fn driver_that_crashes_is_named_and_the_rest_is_still_verified_and_reported() {
     let folder = Folder::new();
     let run = finish(&mut with_bad_driver(&folder, "verify"));
     assert!(run.code == 3 && run.err.contains("the drivers for vulkan: its process crashed"), "{}", run.err);
-    assert!(run.out.contains("6e8ef691935daccd") && run.out.contains("CPU (scalar"), "{}", run.out);
+    assert!(run.out.contains("2e3f341dad0618e0") && run.out.contains("CPU (scalar"), "{}", run.out);
 
     let run = finish(&mut with_bad_driver(&folder, "report -o report.json"));
     assert_eq!(run.code, 0, "{}", run.err);

@@ -35,7 +35,7 @@ fn verify_gives_the_pinned_hash_on_every_backend() {
     for backend in backends {
         assert_eq!(
             (&backend["hash"], &backend["mismatches"]),
-            (&"6e8ef691935daccd".into(), &0.into()),
+            (&"2e3f341dad0618e0".into(), &0.into()),
             "{backend}"
         );
     }

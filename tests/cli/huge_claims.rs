@@ -156,3 +156,27 @@ fn subdivision_levels() {
     refused_in(&folder, "info a.obj --subdivide 15", "over the limit of 8 GiB");
     refused_in(&folder, "subdivide a.obj --levels 4000000000 -o b.obj", "32-bit indices");
 }
+
+#[test]
+fn jobs_that_outgrow_the_memory_end_with_an_error_and_leave_nothing() {
+    let folder = Folder::new();
+    folder.put("a.obj", "v 0 0 0\nv 0 0 1\nv 1 0 1\nv 1 0 0\nf 1 2 3 4\n").put("a.r8", vec![0; 6000 * 6000]);
+    for line in ["bake demo --out-size 20000x20000 -o o.r16", "subdivide a.obj --levels 12 -o o.glb", "mesh a.r8 -o o.glb"] {
+        refused_in(&folder, &format!("{line} --backend cpu"), " MB");
+    }
+    // Nothing asks beforehand for what a file of unknown length takes.
+    folder.put("a.obj.gz", gzip(&b"v 0 0 0\n".repeat(1 << 17)).repeat(280));
+    refused_in(&folder, "mesh a.obj.gz -o o.glb", "there is no memory for");
+    assert_eq!(folder.0.path().read_dir().unwrap().count(), 4);
+}
+
+#[test]
+fn archives_and_headers() {
+    let folder = Folder::new();
+    folder.put("a.bil", [0; 8]).put("a.hdr", "ncols 40000\nnrows 40000\nnbits 16\n");
+    refused_in(&folder, "info a.bil", "its header describes 3,200,000,000");
+    let mut zip = include_bytes!("inputs/grid.zip").to_vec();
+    let length = position_after(&zip, b"PK\x01\x02") + 20;
+    zip[length..][..4].copy_from_slice(&4_000_000_000u32.to_le_bytes());
+    refused("a.zip", zip, "cannot unzip to 4,000,000,000");
+}

@@ -201,11 +201,18 @@ fn a_closed_pipe_is_no_error_and_files_are_still_finished() {
 fn a_signal_harms_no_file() {
     // A bake has nothing open while it reads.
     let writers = WRITERS.into_iter().filter(|(template, _)| !template.starts_with("bake"));
-    for ((template, extension), signal) in writers.flat_map(|writer| [(writer, 2), (writer, 15)]) {
+    // HUP, QUIT, ABRT, USR1, ALRM, XCPU and the first of real time.
+    let rare = [1, 3, 6, 10, 14, 24, 34].map(|signal| (WRITERS[0], signal)).into_iter().filter(|_| cfg!(target_os = "linux"));
+    for ((template, extension), signal) in writers.flat_map(|writer| [(writer, 2), (writer, 15)]).chain(rare) {
         let (folder, name) = (folder(), format!("out.{extension}"));
         let before = folder.put(&name, "precious").contents();
         // The command waits for ground that never comes, with its output open.
-        let mut waiting = folder.command(&line(template, "-", &name)).stdin(Stdio::piped()).spawn().unwrap();
+        // Whatever runs the tests may have it ignore some signals, as `nohup` does.
+        let plain = if signal == 2 || signal == 15 { "" } else { "env --default-signal" };
+        let script = format!("ulimit -c 0 && exec {plain} \"$0\" {}", line(template, "-", &name));
+        let mut command = std::process::Command::new("sh");
+        command.args(["-c", &script, env!("CARGO_BIN_EXE_trueground")]).current_dir(&folder.0);
+        let mut waiting = command.stdin(Stdio::piped()).spawn().unwrap();
         let _input = waiting.stdin.take();
         while folder.contents().len() == before.len() && waiting.try_wait().unwrap().is_none() {
             std::thread::sleep(std::time::Duration::from_millis(2));

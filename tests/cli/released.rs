@@ -34,11 +34,15 @@ fn files_that_a_release_baked_are_the_same_triangles_in_the_same_place() {
 }
 
 #[test]
-fn same_bake_writes_the_same_heights_and_sidecar() {
+fn same_bake_writes_the_same_heights_and_sidecar_unless_those_were_wrong() {
     let (released, today) = (with_released_bakes(), with_released_bakes());
     for [file, _, arguments] in bakes() {
         std::fs::remove_file(today.path(file)).unwrap();
         today.out(&format!("bake {arguments} --backend cpu"));
+        // Since numerics version 3 a fit has a cap, and these engines get the cells and the layout that they need.
+        if ["--fit", "--for godot", "--for isaac-lab"].iter().any(|flag| arguments.contains(flag)) {
+            continue;
+        }
         // The recipe names the version, and a compressor may choose other bytes.
         let [before, after] = [&released, &today].map(|folder| {
             let mut sidecar: Value = serde_json::from_slice(&folder.get(&format!("{file}.json"))).unwrap();

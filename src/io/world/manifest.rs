@@ -1,4 +1,4 @@
-//! The text of a world file. `docs/formats.md` defines it.
+//! The text of a world file. `docs/world-files.md` defines it.
 
 use std::path::Path;
 
