@@ -44,8 +44,14 @@ fn main() {
     for side in [2049, 8193] {
         let fine = terrain.resampled(&bake(side, Fit::Exact)).unwrap();
         let fine = Terrain::new(fine, terrain.backend()).unwrap();
-        let [exact, above] = [Fit::Exact, Fit::Above].map(|fit| timed(|| fine.bake(&bake(1025, fit)).unwrap()));
-        row(&format!("a grid of {side}² to 1025², exact"), exact, 1e9 * exact / f64::from(side * side), "ns a sample");
+        let [exact, above] =
+            [Fit::Exact, Fit::Above].map(|fit| timed(|| fine.bake(&bake(1025, fit)).unwrap()));
+        row(
+            &format!("a grid of {side}² to 1025², exact"),
+            exact,
+            1e9 * exact / f64::from(side * side),
+            "ns a sample",
+        );
         row(&format!("a grid of {side}² to 1025², above"), above, above / exact, "times exact");
     }
 }

@@ -1,6 +1,7 @@
 //! Keeps the tiles round a place in a world. Another thread makes them.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use anyhow::Result;
@@ -34,8 +35,8 @@ impl Streamer {
         let [column, row] = [x, z].map(|at| (at / SIDE as f32).floor() as i32);
         let distance = |[i, j]: [i32; 2]| (i - column).abs().max((j - row).abs());
         for key in (-REACH..=REACH).flat_map(|j| (-REACH..=REACH).map(move |i| [column + i, row + j])) {
-            if !self.tiles.contains_key(&key) {
-                self.tiles.insert(key, None);
+            if let Entry::Vacant(entry) = self.tiles.entry(key) {
+                entry.insert(None);
                 self.orders.send(key)?;
             }
         }

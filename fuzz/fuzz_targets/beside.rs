@@ -13,8 +13,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let length = after.windows(4).position(|gap| gap == b"\n--\n").unwrap_or(after.len());
         let content = &after[..length];
         // No file may name one outside the folder.
-        let leads_out = content.windows(2).any(|pair| matches!(pair, b".." | b"\"/" | b">/" | b"&#" | b"\\u" | b"\\/"));
-        let path = folder.path().join(format!("a{}", name.replace(|c: char| !c.is_ascii_alphanumeric(), ".")));
+        let leads_out =
+            content.windows(2).any(|pair| matches!(pair, b".." | b"\"/" | b">/" | b"&#" | b"\\u" | b"\\/"));
+        let path =
+            folder.path().join(format!("a{}", name.replace(|c: char| !c.is_ascii_alphanumeric(), ".")));
         if !(is_world(&path) && leads_out) {
             std::fs::write(&path, content).unwrap();
             first.get_or_insert(path);

@@ -21,6 +21,7 @@ pub(crate) struct WholeGrid {
     /// It has no samples.
     pub lines: Heightfield,
     /// Whether it has every sample.
+    #[cfg_attr(not(feature = "io"), allow(dead_code, reason = "it decides how a file marks holes"))]
     pub is_solid: bool,
 }
 

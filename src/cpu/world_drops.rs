@@ -85,6 +85,7 @@ impl<'a> Lander<'a> {
             let cell = Cell { h00, h10, h01, h11, is_anti: L::Mask::splat(false), flags: L::Int::splat(0) };
             grid::height(grid::facet_of(Grid { holed: false, ..self.grid }, place, cell, place.v.le(place.u)))
         };
+        #[allow(clippy::eq_op, reason = "only a finite number less itself is 0")]
         let is_finite = (x - x + (level - level) + (z - z)).eq(L::splat(0.0));
         let is_covered = match self.occupancy {
             Some(occupancy) => may_cover(occupancy, [x, z], is_finite),

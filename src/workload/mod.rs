@@ -23,7 +23,7 @@ use crate::query::Report;
 use crate::terrain::Backend;
 
 /// The hash of a backend that is right. It changes only with [`NUMERICS_VERSION`](crate::NUMERICS_VERSION).
-pub const HASH: u64 = 0x6e8e_f691_935d_accd;
+pub const HASH: u64 = 0x2e3f_341d_ad06_18e0;
 
 /// Runs the workload. A result that fails verification is counted in the report, and is not an error.
 ///

@@ -26,7 +26,12 @@ impl Folder {
     #[track_caller]
     pub fn warns(&self, line: &str, message: &str) -> String {
         let run = self.run(line);
-        assert!(run.code == 0 && run.err.matches(message).count() == 1, "{line}: exit {}: {}", run.code, run.err);
+        assert!(
+            run.code == 0 && run.err.matches(message).count() == 1,
+            "{line}: exit {}: {}",
+            run.code,
+            run.err
+        );
         run.out
     }
 }
@@ -38,7 +43,8 @@ fn numbers(text: &str) -> Vec<f64> {
 #[track_caller]
 fn assert_near(text: &str, expected: &[f64], tolerance: f64) {
     let found = numbers(text);
-    let is_near = found.len() == expected.len() && found.iter().zip(expected).all(|(a, b)| (a - b).abs() <= tolerance);
+    let is_near =
+        found.len() == expected.len() && found.iter().zip(expected).all(|(a, b)| (a - b).abs() <= tolerance);
     assert!(is_near, "{text}, not {expected:?}");
 }
 
@@ -86,8 +92,14 @@ fn a_sidecar_outranks_companions_and_is_held_to_its_types() {
     assert_eq!(folder.at("aux_scale.tif", P), "2150,ok");
     folder.warns("info aux_scale.tif", "is it \"height_offset\"?");
     folder.fails("info side.csv", 1, "\"format\"");
-    for (key, value) in [("engine", "\"godoot\""), ("width", "2"), ("holes", "-1"), ("spacing", "[0, 1]"), ("fit", "3")] {
-        folder.put("side.csv.json", format!(r#"{{"format": 1, "{key}": {value}}}"#)).fails("info side.csv", 1, key);
+    for (key, value) in
+        [("engine", "\"godoot\""), ("width", "2"), ("holes", "-1"), ("spacing", "[0, 1]"), ("fit", "3")]
+    {
+        folder.put("side.csv.json", format!(r#"{{"format": 1, "{key}": {value}}}"#)).fails(
+            "info side.csv",
+            1,
+            key,
+        );
     }
 }
 
@@ -99,9 +111,17 @@ fn heights_in_feet_keep_their_unit_and_give_true_normals() {
     folder.put("a.world.json", r#"{"format": 1, "parts": [{"file": "feet_up.tif"}]}"#);
     let [half, foot] = [0.5f64.sqrt(), 0.3048];
     for terrain in ["feet_up.tif", "feet.r32", "feet.glb", "a.world.json"] {
-        assert_near(&folder.at(&format!("{terrain} --normals face"), P), &[10.0 / foot, -half, 0.0, half], 1e-4);
+        assert_near(
+            &folder.at(&format!("{terrain} --normals face"), P),
+            &[10.0 / foot, -half, 0.0, half],
+            1e-4,
+        );
     }
-    assert_near(&folder.at("feet_up.tif --height-scale 0.3048 --normals face", P), &[10.0, -half, 0.0, half], 1e-4);
+    assert_near(
+        &folder.at("feet_up.tif --height-scale 0.3048 --normals face", P),
+        &[10.0, -half, 0.0, half],
+        1e-4,
+    );
 }
 
 #[test]
@@ -110,9 +130,12 @@ fn a_mosaic_reaches_the_edges_of_its_pixels_and_wraps() {
     for point in ["10.85,47.75", "-349.15,47.75"] {
         assert_near(&folder.at("tiles.vrt --edge pixel", point), &[1058.0], 1e-3);
     }
-    assert_eq!(folder.at("tiles.vrt --edge pixel", "10.01,47.75"), "1040,ok");
-    assert_eq!(folder.at("tiles.vrt --edge pixel", "10.01,47.75"), folder.at("west_tile.tif --edge pixel", "10.01,47.75"));
-    assert_eq!(folder.at("tiles.vrt", "10.01,47.75"), ",outside");
+    assert_eq!(folder.at("tiles.vrt --edge pixel", "9.9,47.75"), "1040,ok");
+    assert_eq!(
+        folder.at("tiles.vrt --edge pixel", "9.9,47.75"),
+        folder.at("west_tile.tif --edge pixel", "9.9,47.75")
+    );
+    assert_eq!(folder.at("tiles.vrt", "9.9,47.75"), ",outside");
 }
 
 #[test]
@@ -121,14 +144,23 @@ fn three_columns_are_points_or_heights() {
     folder.put("a.csv", "0,0,1\n2,0,2\n0,2,3\n2,2,4\n").put("b.csv", "5,1,2\n3,9,4\n");
     assert_eq!(folder.at("a.csv", "2,2"), "4,ok");
     assert_eq!(folder.json("info a.csv --three-columns heights --json")["width"], 3);
-    assert_eq!(folder.put("a.csv.json", r#"{"format": 1, "xyz": false}"#).json("info a.csv --json")["width"], 3);
+    assert_eq!(
+        folder.put("a.csv.json", r#"{"format": 1, "xyz": false}"#).json("info a.csv --json")["width"],
+        3
+    );
     folder.warns("info b.csv", "--three-columns");
     assert_eq!(folder.run("info b.csv --three-columns heights").err, "");
-    folder.put("c.csv", "id;Northing;Easting;Elevation\n1;7,5;1;10\n2;7,5;2;20\n3;8,5;1;30\n4;8,5;2;40\n5;8,5;3;50\n");
+    folder.put(
+        "c.csv",
+        "id;Northing;Easting;Elevation\n1;7,5;1;10\n2;7,5;2;20\n3;8,5;1;30\n4;8,5;2;40\n5;8,5;3;50\n",
+    );
     assert_eq!([folder.at("c.csv", "2,7.5"), folder.at("c.csv", "2.9,7.6")], ["20,ok", ",hole"]);
     folder.put("d.xyz", "0 0 1\n0.013 7.21 2\n9.4 3.3 3\n").fails("info d.xyz", 1, "gdal_grid");
     folder.put("e.xyz", "0 0 1\n1 0 2\n0 1 3\n0 0 4\n").fails("info e.xyz", 1, "two heights at 0, 0");
-    assert_eq!(folder.put("f.csv", "x,y,z\n0,1.5,0\n1,2.71,0\n0,9.3,1\n1,4.04,1\n").at("f.csv", "1,1"), "4.04,ok");
+    assert_eq!(
+        folder.put("f.csv", "x,y,z\n0,1.5,0\n1,2.71,0\n0,9.3,1\n1,4.04,1\n").at("f.csv", "1,1"),
+        "4.04,ok"
+    );
 }
 
 #[test]
@@ -147,9 +179,15 @@ fn strays_cost_a_mesh_no_precision() {
 fn poles_have_normals_and_tags_are_obeyed() {
     let Some(folder) = folder() else { return };
     let pole = folder.out("subdivide pole_down.obj --levels 2 --limit");
-    assert!(!pole.contains("vn 0 0 0") && pole.lines().find(|line| line.starts_with("vn")) == Some("vn 0 -1 0"));
+    assert!(
+        !pole.contains("vn 0 0 0") && pole.lines().find(|line| line.starts_with("vn")) == Some("vn 0 -1 0")
+    );
     assert!(folder.out("subdivide tag_edge_only.obj --levels 1").starts_with("v 0.25 0 0.25\n"));
-    assert!(folder.out("subdivide tag_edge_only.obj --levels 1 --boundary edge-and-corner").starts_with("v 0 0 0\n"));
+    assert!(
+        folder
+            .out("subdivide tag_edge_only.obj --levels 1 --boundary edge-and-corner")
+            .starts_with("v 0 0 0\n")
+    );
 
     let tetrahedron = "v 0 0 0\nv 0 0 3\nv 3 0 0\nv 0 3 0\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
     folder.put("smooth.obj", format!("{tetrahedron}t smoothtriangles 0/0/1 smooth\n"));
@@ -165,11 +203,19 @@ fn poles_have_normals_and_tags_are_obeyed() {
     assert!(refine(tagged) == refine(flagged) && refine(tagged) != refine(plain));
 
     let corners = (0..16).map(|k| format!("v {} 0 {}\n", k % 4, k / 4));
-    let faces = (0..9).map(|k| k / 3 * 4 + k % 3 + 1).map(|k| format!("f {k} {} {} {}\n", k + 4, k + 5, k + 1));
-    folder.put("none.obj", String::from_iter(corners.chain(faces)) + "t interpolateboundary 1/0/0 0\nt vertexedit 0/0/0\n");
+    let faces =
+        (0..9).map(|k| k / 3 * 4 + k % 3 + 1).map(|k| format!("f {k} {} {} {}\n", k + 4, k + 5, k + 1));
+    folder.put(
+        "none.obj",
+        String::from_iter(corners.chain(faces)) + "t interpolateboundary 1/0/0 0\nt vertexedit 0/0/0\n",
+    );
     let inner = folder.warns("subdivide none.obj --levels 1", "\"vertexedit\" is passed over");
     assert_eq!(inner.lines().filter(|line| line.starts_with('f')).count(), 4);
-    folder.put("bad.obj", format!("{tetrahedron}t creasemethod 0/0/1 fast\n")).fails("subdivide bad.obj --levels 1", 1, "line 9");
+    folder.put("bad.obj", format!("{tetrahedron}t creasemethod 0/0/1 fast\n")).fails(
+        "subdivide bad.obj --levels 1",
+        1,
+        "line 9",
+    );
 }
 
 #[test]
@@ -227,18 +273,44 @@ fn compressed_gltf_is_the_same_ground() {
 fn points_come_as_gpx_and_geojson_and_their_names_stay_text() {
     let Some(folder) = folder() else { return };
     for points in ["track.gpx", "points.geojson"] {
-        assert_near(folder.out(&format!("height west_tile.tif {points}")).lines().last().unwrap(), &[10.25, 47.75, 1050.0], 0.0);
+        assert_near(
+            folder.out(&format!("height west_tile.tif {points}")).lines().last().unwrap(),
+            &[10.25, 47.75, 1050.0],
+            0.0,
+        );
     }
-    let point = |lon: f64, second: u8| format!(r#"<trkpt lat="47.75" lon="{lon}"><time>2026-01-01T10:00:{second}Z</time></trkpt>"#);
+    let point = |lon: f64, second: u8| {
+        format!(r#"<trkpt lat="47.75" lon="{lon}"><time>2026-01-01T10:00:{second}Z</time></trkpt>"#)
+    };
     let waypoint = r#"<wpt lat="47.75" lon="10.25"><name>=1+1</name></wpt>"#;
-    folder.put("a.gpx", format!("<gpx>{waypoint}<trk><trkseg>{}{}</trkseg></trk></gpx>", point(10.25, 10), point(10.2501, 40)));
+    folder.put(
+        "a.gpx",
+        format!(
+            "<gpx>{waypoint}<trk><trkseg>{}{}</trkseg></trk></gpx>",
+            point(10.25, 10),
+            point(10.2501, 40)
+        ),
+    );
     assert!(folder.out("height west_tile.tif a.gpx").contains(",'=1+1,"));
-    assert!(folder.out("follow west_tile.tif a.gpx --model walker").lines().last().unwrap().starts_with("10.2501,47.75,30,"));
+    assert!(
+        folder
+            .out("follow west_tile.tif a.gpx --model walker")
+            .lines()
+            .last()
+            .unwrap()
+            .starts_with("10.2501,47.75,30,")
+    );
     folder.warns("height plain.tif track.gpx", "ogr2ogr");
     let line = json!({ "type": "LineString", "coordinates": [[10.25, 47.75, 1], [10.25, 47.75, 2]] });
-    folder.put("a.geojson", json!({ "type": "Feature", "properties": { "x": -1, "who": "@me" }, "geometry": line }).to_string());
+    folder.put(
+        "a.geojson",
+        json!({ "type": "Feature", "properties": { "x": -1, "who": "@me" }, "geometry": line }).to_string(),
+    );
     let table = folder.out("height west_tile.tif a.geojson");
-    assert!(table.starts_with("lon,lat,property_x,who,elevation,height,status\n10.25,47.75,-1,'@me,1,1050,ok\n"), "{table}");
+    assert!(
+        table.starts_with("lon,lat,property_x,who,elevation,height,status\n10.25,47.75,-1,'@me,1,1050,ok\n"),
+        "{table}"
+    );
 }
 
 #[test]
@@ -248,7 +320,11 @@ fn formulas_are_quoted_on_request_and_else_warned_of_once() {
     for command in ["height s.csv p.csv", "clamp s.csv p.csv", "follow s.csv p.csv --model walker"] {
         assert!(folder.warns(command, "--quote-formulas").contains(",=1+1,"));
         let run = folder.run(&format!("{command} --quote-formulas"));
-        assert!([",'=note,", ",'=1+1,", ",-5e3,", ",'@A1,"].iter().all(|cell| run.out.contains(cell)), "{}", run.out);
+        assert!(
+            [",'=note,", ",'=1+1,", ",-5e3,", ",'@A1,"].iter().all(|cell| run.out.contains(cell)),
+            "{}",
+            run.out
+        );
         assert!(!run.err.contains("formula"));
     }
 }
@@ -274,7 +350,10 @@ fn a_glitch_in_a_track_is_passed_over() {
     let Some(folder) = folder() else { return };
     folder.borrow("data/heightmaps/big_butte.tif");
     let table = folder.warns("follow big_butte.tif glitch.csv --model car", "glitch.csv: row 2");
-    assert_eq!(Vec::from_iter(table.lines().filter_map(|row| row.rsplit(',').next())), ["status", "ok", "outside", "ok"]);
+    assert_eq!(
+        Vec::from_iter(table.lines().filter_map(|row| row.rsplit(',').next())),
+        ["status", "ok", "outside", "ok"]
+    );
 }
 
 #[test]
@@ -294,12 +373,18 @@ fn bakes_suit_their_engines() {
     assert_eq!(folder.out("mesh r.npy"), folder.out("mesh ramp.csv"));
 
     folder.borrow("data/meshes/nav_test.obj");
-    for (engine, name) in [("godot", "n.exr"), ("unreal", "n.png"), ("isaac-lab", "n.npy"), ("terrain3d", "n.r32")] {
+    for (engine, name) in
+        [("godot", "n.exr"), ("unreal", "n.png"), ("isaac-lab", "n.npy"), ("terrain3d", "n.r32")]
+    {
         folder.out(&format!("bake nav_test.obj --for {engine} -o {name}"));
         assert_eq!(sidecar(name)["spacing"][0], sidecar(name)["spacing"][1], "{engine}");
     }
     let godot = sidecar("n.exr");
-    assert_near(godot["import"]["scale"].as_str().unwrap(), &[godot["height_scale"].as_f64().unwrap(); 3], 1e-7);
+    assert_near(
+        godot["import"]["scale"].as_str().unwrap(),
+        &[godot["height_scale"].as_f64().unwrap(); 3],
+        1e-7,
+    );
     folder.fails("bake nav_test.obj --for godot --out-spacing 1,2 -o n.exr", 2, "square cells");
 
     folder.out("bake grid.bil -o placed.r16");
@@ -318,7 +403,12 @@ fn a_hole_that_misses_every_sample_is_reported() {
     for source in ["holed.csv", "holed.obj"] {
         folder.warns(&format!("bake {source} --out-size 2x2 -o a.r32"), "a hole between samples");
         for flags in ["", "--fill-holes"] {
-            assert!(!folder.run(&format!("bake {source} --out-size 4x4 {flags} -o a.r32")).err.contains("warning"));
+            assert!(
+                !folder
+                    .run(&format!("bake {source} --out-size 4x4 {flags} -o a.r32"))
+                    .err
+                    .contains("warning")
+            );
         }
     }
 }

@@ -19,10 +19,14 @@ impl Folder {
 fn folder() -> Option<Folder> {
     Command::new("gdalinfo").arg("--version").output().inspect_err(|_| common::skip("GDAL")).ok()?;
     let (folder, [width, height]) = (Folder::new(), SIZE);
-    let value = |k: usize| if k % 101 == 50 { 0 } else { 1 + (k % width * 5 + k / width * 3 + k * k % 7) % 250 };
+    let value =
+        |k: usize| if k % 101 == 50 { 0 } else { 1 + (k % width * 5 + k / width * 3 + k * k % 7) % 250 };
     let values = String::from_iter((0..width * height).map(|k| format!("{} ", value(k))));
-    let header = format!("ncols {width}\nnrows {height}\nxllcorner 500000\nyllcorner 4100000\ncellsize 10\nnodata_value 0");
-    let points = (0..width * height).map(|k| format!("{} {}\n", 500_005 + 10 * (k % width), 4_100_005 + 10 * (k / width)));
+    let header = format!(
+        "ncols {width}\nnrows {height}\nxllcorner 500000\nyllcorner 4100000\ncellsize 10\nnodata_value 0"
+    );
+    let points = (0..width * height)
+        .map(|k| format!("{} {}\n", 500_005 + 10 * (k % width), 4_100_005 + 10 * (k / width)));
     folder.put("source.asc", format!("{header}\n{values}\n")).put("points.txt", String::from_iter(points));
     folder.with_gdal("gdal_translate -q -ot Int16 -a_srs EPSG:32611 source.asc source.tif");
     Some(folder)
@@ -36,7 +40,11 @@ fn by_gdal(folder: &Folder, name: &str) -> Vec<Option<f64>> {
     );
     let numbers = Vec::from_iter(folder.with_gdal(&script).lines().map(|line| line.parse::<f64>().unwrap()));
     let (values, mask) = numbers.split_at(SIZE[0] * SIZE[1]);
-    values.iter().zip(mask).map(|(&value, &shown)| (shown > 0.0 && !value.is_nan()).then_some(value)).collect()
+    values
+        .iter()
+        .zip(mask)
+        .map(|(&value, &shown)| (shown > 0.0 && !value.is_nan()).then_some(value))
+        .collect()
 }
 
 #[track_caller]
@@ -55,7 +63,12 @@ fn compare(forms: &[(&str, &str)]) {
     for (number, (extension, arguments)) in forms.iter().enumerate() {
         let name = format!("form{number}.{extension}");
         folder.with_gdal(&format!("gdal_translate -q {arguments} source.tif {name}"));
-        assert_same(&folder, &name, &folder.out(&format!("height {name} points.txt --edge pixel --backend cpu")), arguments);
+        assert_same(
+            &folder,
+            &name,
+            &folder.out(&format!("height {name} points.txt --edge pixel --backend cpu")),
+            arguments,
+        );
     }
 }
 
@@ -63,10 +76,16 @@ fn compare(forms: &[(&str, &str)]) {
 fn tiff_codecs_and_layouts() {
     compare(&[
         ("tif", "-co COMPRESS=ZSTD -co PREDICTOR=2"),
-        ("tif", "-ot Float32 -co COMPRESS=ZSTD -co PREDICTOR=3 -co TILED=YES -co BLOCKXSIZE=16 -co BLOCKYSIZE=16"),
+        (
+            "tif",
+            "-ot Float32 -co COMPRESS=ZSTD -co PREDICTOR=3 -co TILED=YES -co BLOCKXSIZE=16 -co BLOCKYSIZE=16",
+        ),
         ("tif", "-co COMPRESS=LERC -co BLOCKYSIZE=8"),
         ("tif", "-ot Float32 -a_nodata nan -co COMPRESS=LERC_DEFLATE -co MAX_Z_ERROR=0.3"),
-        ("tif", "-ot Float64 -b 1 -b 1 -co COMPRESS=LERC_ZSTD -co TILED=YES -co BLOCKXSIZE=32 -co BLOCKYSIZE=16"),
+        (
+            "tif",
+            "-ot Float64 -b 1 -b 1 -co COMPRESS=LERC_ZSTD -co TILED=YES -co BLOCKXSIZE=32 -co BLOCKYSIZE=16",
+        ),
         ("tif", "-of COG -co COMPRESS=LERC -ot UInt16"),
         ("tif", "-ot UInt16 -co NBITS=11 -co COMPRESS=LZW"),
         ("tif", "-ot Float32 -co NBITS=16 -co ENDIANNESS=BIG"),
@@ -86,7 +105,10 @@ fn tiff_companions_scales_and_masks() {
         ("tif", "-a_nodata none -mask 1 --config GDAL_TIFF_INTERNAL_MASK YES -co COMPRESS=ZSTD"),
         ("tif", "-a_nodata none -ot Byte -b 1 -b mask -colorinterp gray,alpha"),
         ("tif", "-a_nodata none -ot Byte -b 1 -b mask -colorinterp gray,alpha -co COMPRESS=LERC"),
-        ("tif", "-a_nodata none -ot UInt16 -b 1 -b 1 -b 1 -b 1 -colorinterp red,green,blue,alpha -co INTERLEAVE=BAND"),
+        (
+            "tif",
+            "-a_nodata none -ot UInt16 -b 1 -b 1 -b 1 -b 1 -colorinterp red,green,blue,alpha -co INTERLEAVE=BAND",
+        ),
     ]);
 }
 
@@ -121,7 +143,10 @@ fn a_form_that_is_refused_opens_after_the_command_in_the_message() {
         folder.with_gdal(&format!("gdal_translate -q {arguments} source.tif {name}"));
         let run = folder.run(&format!("info {name}"));
         let command = run.err.split_once("gdal_translate").unwrap_or_else(|| panic!("{name}: {}", run.err)).1;
-        folder.with_gdal(&format!("gdal_translate -q {}", command.replace("IN.tif", name).replace("IN ", &format!("{name} "))));
+        folder.with_gdal(&format!(
+            "gdal_translate -q {}",
+            command.replace("IN.tif", name).replace("IN ", &format!("{name} "))
+        ));
         assert_same(&folder, name, &folder.out("height OUT.tif points.txt --edge pixel --backend cpu"), name);
     }
 }
@@ -130,17 +155,28 @@ fn a_form_that_is_refused_opens_after_the_command_in_the_message() {
 fn map_tiles_tints_and_archives() {
     let Some(folder) = folder() else { return };
     let three = "gdal_translate -q -ot Byte -a_nodata none -b 1 -b 1 -b 1 -colorinterp red,green,blue";
-    folder.with_gdal(&format!("{three} -scale_1 0 1 1 1 -scale_2 0 1 135 135 -scale_3 0 1 0 1 source.tif packed.tif"));
+    folder.with_gdal(&format!(
+        "{three} -scale_1 0 1 1 1 -scale_2 0 1 135 135 -scale_3 0 1 0 1 source.tif packed.tif"
+    ));
     folder.fails("info packed.tif", 1, "--encoding terrain-rgb");
-    assert_eq!(folder.json("info packed.tif --encoding terrain-rgb --json")["min"], 9.6);
-    folder.with_gdal(&format!("{three} -scale_1 0 10 0 4 -scale_2 0 1 0 1 -scale_3 0 10 0 7 source.tif tinted.png"));
+    assert_eq!(folder.at("packed.tif --encoding terrain-rgb", "500005,4100205"), "9.7,ok");
+    folder.with_gdal(&format!(
+        "{three} -scale_1 0 10 0 4 -scale_2 0 1 0 1 -scale_3 0 10 0 7 source.tif tinted.png"
+    ));
     assert!(folder.warns("info tinted.png", "its green channel").contains("max                 250"));
-    folder.with_gdal(&format!("{three} -scale_1 0 255 255 0 -scale_2 0 1 0 1 -scale_3 0 1 9 9 source.tif ramp.png"));
+    folder.with_gdal(&format!(
+        "{three} -scale_1 0 255 255 0 -scale_2 0 1 0 1 -scale_3 0 1 9 9 source.tif ramp.png"
+    ));
     folder.fails("info ramp.png", 1, "export its heights as grey");
 
     folder.with_gdal("mkdir tiles && gdal_translate -q -of AAIGrid source.tif /vsizip/tiles/a.zip/dem/a.asc");
     for terrain in ["tiles/a.zip", "tiles"] {
-        assert_same(&folder, "source.tif", &folder.out(&format!("height {terrain} points.txt --edge pixel --backend cpu")), terrain);
+        assert_same(
+            &folder,
+            "source.tif",
+            &folder.out(&format!("height {terrain} points.txt --edge pixel --backend cpu")),
+            terrain,
+        );
     }
 }
 
@@ -151,6 +187,9 @@ fn gdal_finds_the_system_of_a_bake() {
     folder.out("bake esri.asc -o baked.tif");
     folder.out("bake source.tif -o other.r16");
     for name in ["baked.tif", "other.prj"] {
-        assert!(folder.with_gdal(&format!("gdalsrsinfo -o proj4 {name}")).contains("+proj=utm +zone=11"), "{name}");
+        assert!(
+            folder.with_gdal(&format!("gdalsrsinfo -o proj4 {name}")).contains("+proj=utm +zone=11"),
+            "{name}"
+        );
     }
 }

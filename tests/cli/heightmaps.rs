@@ -173,7 +173,13 @@ fn a_version_1_sidecar_opens_its_file_with_no_flags() {
     ] {
         folder.put("m.r16.json", VERSION_1.replace(from, to)).fails("info m.r16", 1, message);
     }
-    assert_eq!(folder.put("s.csv.json", r#"{"format": "other"}"#).json("info s.csv --json")["max"], 4);
+    folder.put("s.csv.json", r#"{"format": "other"}"#).fails("info s.csv", 1, "\"format\"");
+    assert!(
+        folder
+            .put("s.csv.json", r#"{"height_scale": 2}"#)
+            .warns("info s.csv", "passed over")
+            .contains(" 4\n")
+    );
 }
 
 #[test]

@@ -161,7 +161,11 @@ fn subdivision_levels() {
 fn jobs_that_outgrow_the_memory_end_with_an_error_and_leave_nothing() {
     let folder = Folder::new();
     folder.put("a.obj", "v 0 0 0\nv 0 0 1\nv 1 0 1\nv 1 0 0\nf 1 2 3 4\n").put("a.r8", vec![0; 6000 * 6000]);
-    for line in ["bake demo --out-size 20000x20000 -o o.r16", "subdivide a.obj --levels 12 -o o.glb", "mesh a.r8 -o o.glb"] {
+    for line in [
+        "bake demo --out-size 20000x20000 -o o.r16",
+        "subdivide a.obj --levels 12 -o o.glb",
+        "mesh a.r8 -o o.glb",
+    ] {
         refused_in(&folder, &format!("{line} --backend cpu"), " MB");
     }
     // Nothing asks beforehand for what a file of unknown length takes.

@@ -202,8 +202,12 @@ fn a_signal_harms_no_file() {
     // A bake has nothing open while it reads.
     let writers = WRITERS.into_iter().filter(|(template, _)| !template.starts_with("bake"));
     // HUP, QUIT, ABRT, USR1, ALRM, XCPU and the first of real time.
-    let rare = [1, 3, 6, 10, 14, 24, 34].map(|signal| (WRITERS[0], signal)).into_iter().filter(|_| cfg!(target_os = "linux"));
-    for ((template, extension), signal) in writers.flat_map(|writer| [(writer, 2), (writer, 15)]).chain(rare) {
+    let rare = [1, 3, 6, 10, 14, 24, 34]
+        .map(|signal| (WRITERS[0], signal))
+        .into_iter()
+        .filter(|_| cfg!(target_os = "linux"));
+    for ((template, extension), signal) in writers.flat_map(|writer| [(writer, 2), (writer, 15)]).chain(rare)
+    {
         let (folder, name) = (folder(), format!("out.{extension}"));
         let before = folder.put(&name, "precious").contents();
         // The command waits for ground that never comes, with its output open.

@@ -46,8 +46,14 @@ fn tiff_values_are_the_first_bands_as_gdal_reads_them() {
 fn what_a_mask_hides_is_not_taken_for_ground() {
     let (folder, [overview, mask]) = (Folder::new(), [1, 4].map(|kind| [(SUBFILE_TYPE, Some(kind))]));
     assert_eq!(folder.put("a.tif", tiff(&[&[], &overview], "")).json("info a.tif --json")["max"], 4);
-    folder.put("a.tif", tiff(&[&[], &overview, &mask], "")).fails("info a.tif", 1, "a mask band");
-    assert_eq!(folder.json("info a.tif --nodata 1 --json")["holes"], 1);
+    // The byte before the samples is 0.
+    let mask = [mask[0], (STRIP_OFFSETS, Some(7))];
+    assert_eq!(folder.put("a.tif", tiff(&[&[], &overview, &mask], "")).json("info a.tif --json")["holes"], 1);
+    folder.put("a.tif", tiff(&[&[], &[mask[0], (WIDTH, Some(3))]], "")).fails(
+        "info a.tif",
+        1,
+        "the mask has 3 x 2",
+    );
 }
 
 #[test]

@@ -35,7 +35,8 @@ fn optimum(source: &Heightfield, baked: &Heightfield, sign: f64) -> (f64, Vec<f6
     let ([width, height], sources) = (baked.size(), triangles(source));
     let (mut caps, mut demands) = (vec![f64::MIN; (width * height) as usize], Vec::new());
     for (corners, triangle) in triangles(baked) {
-        let first = corners.map(|k| k / width).iter().min().unwrap() * width + corners.map(|k| k % width).iter().min().unwrap();
+        let first = corners.map(|k| k / width).iter().min().unwrap() * width
+            + corners.map(|k| k % width).iter().min().unwrap();
         let mut points = Vec::from_iter(sources.iter().flat_map(|&(_, source)| clipped(source, triangle)));
         points.sort_by_key(|point| point.xz().to_array().map(|at| (at * 1e7).round() as i64));
         points.dedup_by(|a, b| a.distance(*b) < 1e-7);
@@ -50,7 +51,9 @@ fn optimum(source: &Heightfield, baked: &Heightfield, sign: f64) -> (f64, Vec<f6
     let gap = problem.add_var(1.0, (0.0, f64::INFINITY));
     let samples = Vec::from_iter(caps.iter().map(|&cap| problem.add_var(0.0, (-1e3, cap + 1e-7))));
     for (corners, weights, source) in demands {
-        let terms = Vec::from_iter((0..3).filter(|&k| weights[k] > 1e-9).map(|k| (samples[corners[k] as usize], weights[k])));
+        let terms = Vec::from_iter(
+            (0..3).filter(|&k| weights[k] > 1e-9).map(|k| (samples[corners[k] as usize], weights[k])),
+        );
         problem.add_constraint(&terms, ComparisonOp::Ge, source - 1e-7);
         problem.add_constraint([&terms[..], &[(gap, -1.0)]].concat(), ComparisonOp::Le, source);
     }
@@ -82,8 +85,12 @@ fn a_fit_keeps_under_its_caps_and_within_a_tenth_of_the_least_gap() {
         let bake = Bake::new().with_size(coarse).with_fit(fit).with_diagonals(random.pick(Diagonals::ALL));
         let baked = Terrain::new(source.clone(), &Backend::cpu()).unwrap().bake(&bake).unwrap();
         let ((least, caps), gap) = (optimum(&source, baked.field(), sign), baked.certificate().distance());
-        let is_capped = baked.field().vertices().zip(caps).all(|([_, y, _], cap)| sign * f64::from(y) <= cap + 1e-5);
-        assert!(is_capped && (least - 1e-4..=1.1 * least).contains(&gap), "case {case}: {gap}, and the least is {least}");
+        let is_capped =
+            baked.field().vertices().zip(caps).all(|([_, y, _], cap)| sign * f64::from(y) <= cap + 1e-5);
+        assert!(
+            is_capped && (least - 1e-4..=1.1 * least).contains(&gap),
+            "case {case}: {gap}, and the least is {least}"
+        );
         worst = worst.max(gap / least);
     }
     println!("the worst is {worst:.3} times the least");

@@ -130,7 +130,8 @@ impl Judge for Clerk<'_> {
         let demand = Demand { weights, gap: Witness { source, ..witness }.gap(self.samples) as f32 };
         if demand.gap.is_nan() {
             return;
-        } else if self.heard[cell] < KEPT {
+        }
+        if self.heard[cell] < KEPT {
             self.heard[cell] += 1;
             self.kept.push((cell as u32, demand));
         } else {

@@ -86,8 +86,8 @@ pub fn not_for_this() -> Error {
     Error::input("").option("encoding").then(" is for 8-bit colour pictures, and this is not one")
 }
 
-/// The channel with the widest range, if each other one is dark or rises with it. A map tile's red is level, and a
-/// colour ramp's channels fall too.
+/// The channel with the widest range, if each other one is dark or rises with it. A map tile's red is level or leaps,
+/// and a colour ramp's channels fall too.
 fn tinted(pixels: impl Iterator<Item = Rgb> + Clone) -> Option<usize> {
     let grow = |[low, high]: [f64; 2], value: f64| [low.min(value), high.max(value)];
     let none = [f64::MAX, f64::MIN];
@@ -101,12 +101,15 @@ fn tinted(pixels: impl Iterator<Item = Rgb> + Clone) -> Option<usize> {
         *ranges = [0, 1, 2].map(|k| grow(ranges[k], rgb[k]));
     }
     let follows = |k: usize| {
-        let mut so_far = f64::MIN;
-        let never_falls = at_level.iter().all(|ranges| {
-            so_far = so_far.max(ranges[k][1]);
-            ranges[k][0] >= so_far - NOISE
+        let mut levels = at_level.iter().filter(|ranges| ranges[k][0] <= ranges[k][1]);
+        let mut so_far = *levels.clone().next().unwrap_or(&[none; 3]);
+        let keeps_pace = levels.all(|ranges| {
+            let ([low, high], step) = (ranges[k], ranges[lead][0] - so_far[lead][0]);
+            let is_steady = high - so_far[k][1] <= 2.0 * (step + NOISE);
+            (so_far[lead], so_far[k][1]) = (ranges[lead], so_far[k][1].max(high));
+            is_steady && low >= so_far[k][1] - NOISE
         });
-        ranges[k][1] <= NOISE || (never_falls && rise(k) >= LEAST_RISE)
+        ranges[k][1] <= NOISE || (keeps_pace && rise(k) >= LEAST_RISE)
     };
     (rise(lead) >= LEAST_RISE && (0..3).all(follows)).then_some(lead)
 }

@@ -109,7 +109,7 @@ impl Claim {
 }
 
 /// Other programs' files have these extensions too.
-fn unread(options: &HeightmapOptions) -> Option<Error> {
+pub fn unread(options: &HeightmapOptions) -> Option<Error> {
     let companion = options.companion(Role::Unread)?;
     let starts = [&b"!table"[..], b"EHFA_HEADER_TAG", b"AuxilaryTarget"];
     starts.iter().any(|start| companion.bytes.starts_with(start)).then(|| {

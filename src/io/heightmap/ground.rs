@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::raster::Grid;
 use super::{HeightmapOptions, parse_named, rim};
 use crate::base::{Count, Result, memory};
-use crate::ground::{Anchor, Ground, Heightfield, TriMesh};
+use crate::ground::{Ground, Heightfield, TriMesh};
 use crate::terrain::{Backend, Terrain};
 use crate::world::{Part, Shape, World};
 
@@ -58,8 +58,7 @@ fn soup(first: usize, triangles: usize) -> impl Iterator<Item = [u32; 3]> {
 }
 
 fn turned(mut grid: Grid, options: &HeightmapOptions) -> Result<TriMesh> {
-    let (anchor, count) =
-        (std::mem::replace(&mut grid.placement.anchor, Anchor::default()), grid.heights.len());
+    let (anchor, count) = (std::mem::take(&mut grid.placement.anchor), grid.heights.len());
     let georeference = grid.placement.rotated.take().expect("the raster is rotated");
     memory::check(count as u64 * MESH_BYTES_PER_SAMPLE, format_args!("a mesh of {} samples", Count(count)))?;
     let field = grid.into_field()?;

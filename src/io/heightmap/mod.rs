@@ -195,6 +195,8 @@ fn parse_plain(
     let is_typed = given.sample_type.or(given.sidecar.as_ref().and_then(|own| own.sample_type)).is_some();
     if !is_typed && let Some(label) = Label::find(extension, bytes.len(), options)? {
         return label.read(bytes, options);
+    } else if !is_typed && options.sample_type.is_some() {
+        georeference::unread(options).map_or(Ok(()), Err)?;
     }
     match (extension, options.sample_type) {
         ("hgt", _) => raw::read_srtm(bytes, stem, options),

@@ -44,8 +44,9 @@ fn points(mut table: Table, named: [Option<usize>; 3], options: &HeightmapOption
     let lattice = options.z_up.filter(|&z_up| !z_up).and_then(|_| y_up()).or_else(|| Lattice::of(&points, 2));
     let lattice = lattice.or_else(y_up).ok_or_else(|| {
         Error::input(
-            "it is a list of points that are not those of a grid; make one of it with: gdal_grid -a linear \
-             -oo 'X_POSSIBLE_NAMES=x,field_1' -oo 'Y_POSSIBLE_NAMES=y,field_2' -oo 'Z_POSSIBLE_NAMES=z,field_3' CSV:IN OUT.tif",
+            "it is a list of points that are not those of a grid; make one of it with: ogr2ogr -oo X_POSSIBLE_NAMES=x,field_1 \
+             -oo Y_POSSIBLE_NAMES=y,field_2 -oo Z_POSSIBLE_NAMES=z,field_3 POINTS.fgb CSV:IN && \
+             gdal_grid -a linear:radius=0:nodata=-9999 POINTS.fgb OUT.tif",
         )
     })?;
     lattice.read(Units { in_degrees, ..Units::default() }, options)

@@ -54,7 +54,9 @@ impl<'a> Lattice<'a> {
     pub fn of(points: &'a [[f64; 3]], up: usize) -> Option<Self> {
         let along = |k: usize| Lines::through(points.iter().map(|point| point[k]));
         let lattice = Self { points, up, lines: [along(0)?, along(3 - up)?] };
-        (lattice.samples() <= MOST_SAMPLES_FOR_A_POINT * points.len() as u64).then_some(lattice)
+        let count = points.len() as u64;
+        let shares_lines = lattice.lines.iter().all(|lines| lines.count < count);
+        (shares_lines && lattice.samples() <= MOST_SAMPLES_FOR_A_POINT * count).then_some(lattice)
     }
 
     fn samples(&self) -> u64 {

@@ -281,7 +281,7 @@ fn wide_world_keeps_millimetres_at_its_far_end() {
         assert!((height - expected).abs() < 2e-4, "{row}");
     }
     folder.put("segments.csv", "100000,0.5,0.3013,100001,0.5,0.3013\n0,0.5,0.3013,1,0.5,0.3013");
-    for (row, expected) in folder.out("cast t segments.csv").lines().skip(1).zip([100_000.3013, 0.3013]) {
+    for (row, expected) in folder.out("cast t segments.csv").lines().skip(1).zip([100_000.301_3, 0.3013]) {
         assert!((row.split(',').nth(7).unwrap().parse::<f64>().unwrap() - expected).abs() < 2e-4, "{row}");
     }
 }

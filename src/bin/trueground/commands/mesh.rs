@@ -43,8 +43,10 @@ impl Args {
     }
 }
 
+type Indexed = (Vec<[f32; 3]>, Vec<[u32; 3]>);
+
 /// The positions, and the triangles with the new numbers that leaving some out gives them.
-fn without_missing_samples(field: &Heightfield) -> Result<(Vec<[f32; 3]>, Vec<[u32; 3]>)> {
+fn without_missing_samples(field: &Heightfield) -> Result<Indexed> {
     let count = field.size().map(|side| side as usize).iter().product();
     check_memory(40 * count as u64, format_args!("a mesh of {} samples", HumanCount(count as u64)))?;
     let (mut positions, mut numbers) = (Vec::with_capacity(count), Vec::with_capacity(count));
