@@ -12,8 +12,13 @@ use crate::{Folder, finish, npy};
 
 #[track_caller]
 fn refused_in(folder: &Folder, line: &str, message: &str) {
+    refused_within(1_000_000, folder, line, message);
+}
+
+#[track_caller]
+fn refused_within(kilobytes: u32, folder: &Folder, line: &str, message: &str) {
     let mut command = Command::new("sh");
-    let script = format!("ulimit -v 1000000 && exec \"$0\" {line}");
+    let script = format!("ulimit -v {kilobytes} && exec \"$0\" {line}");
     let run = finish(command.args(["-c", &script, env!("CARGO_BIN_EXE_trueground")]).current_dir(&folder.0));
     assert!(run.code == 1 && run.err.contains(message), "{line}: exit {}: {}", run.code, run.err);
 }
@@ -166,7 +171,7 @@ fn jobs_that_outgrow_the_memory_end_with_an_error_and_leave_nothing() {
         "subdivide a.obj --levels 12 -o o.glb",
         "mesh a.r8 -o o.glb",
     ] {
-        refused_in(&folder, &format!("{line} --backend cpu"), " MB");
+        refused_within(600_000, &folder, line, " MB");
     }
     // Nothing asks beforehand for what a file of unknown length takes.
     folder.put("a.obj.gz", gzip(&b"v 0 0 0\n".repeat(1 << 17)).repeat(280));

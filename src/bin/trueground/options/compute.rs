@@ -38,9 +38,14 @@ impl ComputeArgs {
     /// `auto` does not open a GPU for a job that the CPU finishes before one would be open.
     pub fn open(&self, items: f64) -> Result<Backend> {
         let backend = match self.backend {
-            BackendName::Auto if items >= SMALL_JOB => Backend::auto(),
+            BackendName::Auto if items >= SMALL_JOB => {
+                unless_it_panics(Backend::auto).unwrap_or_else(|why| {
+                    tell(format_args!("note: the GPU is not used: {why}"));
+                    Backend::cpu()
+                })
+            }
             BackendName::Auto | BackendName::Cpu => Backend::cpu(),
-            BackendName::Gpu => Backend::gpu()?,
+            BackendName::Gpu => unless_it_panics(Backend::gpu)??,
         };
         if let Some(notice) = backend.notice() {
             tell(format_args!("note: {notice}"));
@@ -51,4 +56,15 @@ impl ComputeArgs {
             VerifyName::Off => Verify::Off,
         }))
     }
+}
+
+/// wgpu panics if a driver runs out of memory while it is asked what it can do.
+fn unless_it_panics<T>(open: fn() -> T) -> Result<T> {
+    let hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(|_| {}));
+    let opened = std::panic::catch_unwind(open);
+    std::panic::set_hook(hook);
+    opened.map_err(|why| {
+        anyhow::anyhow!("its driver failed: {}", why.downcast_ref::<String>().map_or("", String::as_str))
+    })
 }
