@@ -21,7 +21,7 @@ fn main() -> anyhow::Result<()> {
     let mut crowd = Bodies::new(Walker::default().with_slope_limit(40f32.to_radians()))?;
     crowd.add(&terrain, &(0..WALKERS).map(|k| start(k as f32)).collect::<Vec<_>>())?;
     let chase = Chase::new(12.0).with_aim_height(1.6).with_elevation(0.3, 1.0);
-    let mut cameras = ChaseCameras::new(chase.with_aim_smoothing(0.2).with_look_ahead(0.4))?;
+    let mut cameras = ChaseCameras::new(chase.with_aim_smoothing(0.2).with_look_ahead(0.45))?;
 
     let mut moves = vec![Move::default(); WALKERS];
     for _ in 0..600 {

@@ -109,7 +109,7 @@ fn frames_of_a_world() {
     let mut crowd = Bodies::new(Walker::default()).unwrap();
     crowd.add(&terrain, &[Pose::above([20.0, 20.0], 0.0); 9]).unwrap();
     let mut cameras =
-        ChaseCameras::new(Chase::default().with_aim_smoothing(0.2).with_look_ahead(0.4)).unwrap();
+        ChaseCameras::new(Chase::default().with_aim_smoothing(0.2).with_look_ahead(0.45)).unwrap();
     let mut time = 0.0;
     let mut frame = || {
         time += 0.01;

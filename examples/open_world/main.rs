@@ -86,7 +86,7 @@ fn main() -> Result<()> {
     streamer.follow(&mut terrain, [0.0; 3])?;
     crowd.add(&terrain, &Vec::from_iter((0..WALKERS).map(start)))?;
     let chase = Chase::new(16.0).with_aim_height(2.0).with_near_radius(0.3).with_elevation(0.3, 1.0);
-    let mut cameras = ChaseCameras::new(chase.with_aim_smoothing(0.2).with_look_ahead(0.4))?;
+    let mut cameras = ChaseCameras::new(chase.with_aim_smoothing(0.2).with_look_ahead(0.45))?;
 
     let (mut rain, mut touches) =
         (Vec::from_iter((0..DROPS).map(|k| cloud([0.0; 3], k))), vec![Touch::default(); DROPS]);

@@ -26,7 +26,11 @@ fn exported_tiles_read_back_and_are_known_again() {
 
     let (read, baked) =
         (io::read_heightfield(&path, &Default::default()).unwrap(), export.baker().tile([1, 0]).unwrap());
-    assert!(read.vertices().map(|[_, y, _]| y).eq(baked.field().vertices().map(|[_, y, _]| y)));
+    assert!(
+        read.vertices()
+            .map(|[_, y, _]| y.to_bits())
+            .eq(baked.field().vertices().map(|[_, y, _]| y.to_bits()))
+    );
     let sidecar = export.finished([1, 0]).unwrap();
     assert_eq!(
         (sidecar.certificate(), sidecar.to_string()),

@@ -113,19 +113,35 @@ pub fn pressed(
 
     let ((lifts, caps), mut near) = (into_inner(found), Patch::new(window)?);
     near.merge(samples, |_, sample| sample);
-    let in_columns =
-        Vec::from_iter((window.first[0]..=window.last[0]).map(|column| (column, districts[0].at(column))));
-    let lines = near.values.chunks_mut(in_columns.len()).zip(caps.values.chunks(in_columns.len()));
+    let (width, mut sums) = (window.size()[0] as usize, Vec::new());
+    let shares = Vec::from_iter((window.first[0]..=window.last[0]).map(|column| districts[0].at(column)));
+    let lines = near.values.chunks_mut(width).zip(caps.values.chunks(width));
     for (row, (samples, caps)) in (window.first[1]..).zip(lines) {
-        let in_rows = districts[1].at(row);
-        for ((sample, &cap), &(column, in_columns)) in samples.iter_mut().zip(caps).zip(&in_columns) {
-            let mut lift = 0.0;
-            for (j, down) in in_rows.into_iter().filter(|&(_, share)| share > 0.0) {
-                for (i, across) in in_columns.into_iter().filter(|&(_, share)| share > 0.0) {
-                    let own: &Patch = lifts[place([i, j])].as_ref().expect("every district was pressed");
-                    lift += down * across * own.values[own.window.index([column, row])];
+        sums.clear();
+        sums.resize(width, 0.0);
+        for (j, down) in districts[1].at(row).into_iter().filter(|&(_, share)| share > 0.0) {
+            for i in columns.clone() {
+                let own: &Patch = lifts[place([i, j])].as_ref().expect("every district was pressed");
+                let Window { first: [first, _], last: [last, _] } = own.window.within(window);
+                let (ours, theirs) = (
+                    (first - window.first[0]) as usize..=(last - window.first[0]) as usize,
+                    own.window.index([first, row]),
+                );
+                for ((sum, &[earlier, later]), lift) in
+                    sums[ours.clone()].iter_mut().zip(&shares[ours]).zip(&own.values[theirs..])
+                {
+                    let across = if later.0 == i {
+                        later.1
+                    } else if earlier.0 == i {
+                        earlier.1
+                    } else {
+                        0.0
+                    };
+                    *sum += down * across * lift;
                 }
             }
+        }
+        for ((sample, &cap), lift) in samples.iter_mut().zip(caps).zip(&sums) {
             *sample = if *sample + lift > cap { cap } else { *sample + lift };
         }
     }

@@ -111,17 +111,19 @@ impl Judge for Clerk<'_> {
     #[inline(always)]
     fn hear<const N: usize>(&mut self, witness: Witness<N>, _: Cut) {
         let ([column, row], source) = (witness.cell, self.sign * witness.source);
-        let (cell, mut weights) = (row * self.width + column, [0.0f32; 4]);
-        for (corner, weight) in witness.corners.into_iter().zip(witness.weights) {
-            let below = usize::from(corner - cell >= self.width);
-            weights[(corner - cell + below * 2 - below * self.width) & 3] += weight as f32;
-        }
-        let [u, v] = [weights[1] + weights[3], weights[2] + weights[3]];
-        let [across, down] =
-            [u, v].map(|share| usize::from(share > ON_LINE) + usize::from(share > 1.0 - ON_LINE));
+        let cell = row * self.width + column;
+        let share = |corner: usize| {
+            (0..N).fold(0.0, |sum, k| {
+                sum + if witness.corners[k] == corner { witness.weights[k] as f32 } else { 0.0 }
+            })
+        };
+        let weights = [share(cell), share(cell + 1), share(cell + self.width), share(cell + self.width + 1)];
+        let (u, v) = (weights[1] + weights[3], weights[2] + weights[3]);
+        let lines = |share: f32| usize::from(share > ON_LINE) + usize::from(share > 1.0 - ON_LINE);
+        let (across, down) = (lines(u), lines(v));
         let peak = &mut self.peaks[(2 * row + down) * 2 * self.width + 2 * column + across];
         *peak = greater(*peak, source);
-        if across != 1 && down != 1 {
+        if N == 1 || (across != 1 && down != 1) {
             let lowest = &mut self.lowest[cell + down / 2 * self.width + across / 2];
             *lowest = -greater(-*lowest, -source as f32);
             return;
@@ -148,6 +150,7 @@ impl<'a> Clerk<'a> {
         Self { samples, width, sign, noise, peaks, lowest, heard, kept, binned: BTreeMap::new() }
     }
 
+    #[cold]
     fn bin(&mut self, cell: usize, shares: [f32; 2], demand: Demand) {
         let [i, j] = shares.map(|share| ((share * BINS as f32) as usize).min(BINS - 1));
         let bins = self.binned.entry(cell).or_insert_with(|| vec![None; BINS * BINS]);
@@ -158,25 +161,30 @@ impl<'a> Clerk<'a> {
 
     fn posts(&self) -> Vec<Post> {
         let (width, rows) = (self.width, self.samples.len() / self.width);
-        let around = |at: usize, count: usize| (2 * at).saturating_sub(2)..(2 * at + 3).min(2 * count);
-        let along_rows = self.peaks.chunks(2 * width).flat_map(|peaks| {
-            (0..width).map(move |column| peaks[around(column, width)].iter().copied().fold(f64::MIN, greater))
-        });
-        let along_rows: Vec<_> = along_rows.collect();
-        let post = |column: usize, row: usize| {
-            let peak =
-                around(row, rows).map(|line| along_rows[line * width + column]).fold(f64::MIN, greater);
-            Post {
-                highest: self.peaks[4 * row * width + 2 * column] as f32,
-                lowest: self.lowest[row * width + column],
-                // What only the noise of f64 puts over an f32 is that f32.
-                cap: if f64::from(peak as f32) >= peak - self.noise { peak as f32 } else { rounded_up(peak) },
+        let mut posts = Vec::with_capacity(self.samples.len());
+        // With two more at each end, so that every sample has five round it.
+        let mut along_columns = vec![f64::MIN; 2 * width + 4];
+        for row in 0..rows {
+            along_columns.fill(f64::MIN);
+            for line in (2 * row).saturating_sub(2)..(2 * row + 3).min(2 * rows) {
+                let pairs = along_columns[2..].iter_mut().zip(&self.peaks[line * 2 * width..][..2 * width]);
+                pairs.for_each(|(highest, &peak)| *highest = greater(*highest, peak));
             }
-        };
-        (0..rows)
-            .flat_map(|row| (0..width).map(move |column| (column, row)))
-            .map(|(column, row)| post(column, row))
-            .collect()
+            posts.extend((0..width).map(|column| {
+                let peak = along_columns[2 * column..][..5].iter().copied().fold(f64::MIN, greater);
+                Post {
+                    highest: self.peaks[4 * row * width + 2 * column] as f32,
+                    lowest: self.lowest[row * width + column],
+                    // What only the noise of f64 puts over an f32 is that f32.
+                    cap: rounded_up(if f64::from(peak as f32) >= peak - self.noise {
+                        f64::from(peak as f32)
+                    } else {
+                        peak
+                    }),
+                }
+            }));
+        }
+        posts
     }
 
     /// Where each cell's demands start, and all of them.

@@ -6,7 +6,9 @@
 
 use std::collections::VecDeque;
 
-use super::demands::{Demand, Demands, greater};
+use glam::Vec4;
+
+use super::demands::{Demand, Demands, Post, greater};
 use super::lift::under_caps;
 use crate::bake::lattice::{Patch, Window};
 
@@ -45,9 +47,15 @@ fn corners(cell: usize, width: usize) -> [usize; 4] {
     [cell, cell + 1, cell + width, cell + width + 1]
 }
 
+#[inline(always)]
+fn at_corners<T: Copy>(values: &[T], cell: usize, width: usize) -> [T; 4] {
+    let (near, far) = (&values[cell..cell + 2], &values[cell + width..cell + width + 2]);
+    [near[0], near[1], far[0], far[1]]
+}
+
 impl<'a> Start<'a> {
     pub fn new(demands: &'a Demands, samples: &Patch) -> Self {
-        let play = |(post, &sample): (&super::demands::Post, &f32)| {
+        let play = |(post, &sample): (&Post, &f32)| {
             let most = greater(0.0, post.cap - sample);
             Play {
                 least: greater(0.0, post.highest - sample).min(most),
@@ -59,51 +67,54 @@ impl<'a> Start<'a> {
         let ([width, rows], lifts) =
             (demands.window.size().map(|side| side as usize), plays.iter().map(|play| play.least).collect());
         let mut start = Self { demands, width, gaps: vec![0.0; plays.len()], plays, lifts };
-        let cells = || (0..rows - 1).flat_map(|row| row * width..(row + 1) * width - 1);
-        cells().for_each(|cell| start.lift(cell));
-        for cell in cells() {
-            start.gaps[cell] = start.gap(cell, corners(cell, width).map(|corner| start.lifts[corner]));
-        }
+        let cells = || (0..rows - 1).map(|row| row * width..(row + 1) * width - 1);
+        cells().flatten().for_each(|cell| start.lift(cell));
+        cells()
+            .flatten()
+            .for_each(|cell| start.gaps[cell] = start.gap(cell, at_corners(&start.lifts, cell, width)));
         start
     }
 
+    #[inline]
     fn lift(&mut self, cell: usize) {
-        let corners = corners(cell, self.width);
-        let (rooms, mut lifts) = (corners.map(|corner| self.plays[corner].most), [0.0f32; 4]);
-        for &Demand { weights, gap } in self.demands.of(cell).iter().filter(|demand| demand.gap < 0.0) {
-            let lift = match (0..4).all(|k| weights[k] == 0.0 || rooms[k] >= -gap) {
-                true => -gap,
-                false => under_caps(
+        let [a, b, c, d] = at_corners(&self.plays, cell, self.width);
+        let (rooms, mut lifts) = (Vec4::new(a.most, b.most, c.most, d.most), Vec4::ZERO);
+        let greater = |a: Vec4, b: Vec4| Vec4::select(b.cmpgt(a), b, a);
+        for &Demand { weights, gap } in self.demands.of(cell) {
+            let mut lift = -gap;
+            if (Vec4::from(weights).cmpne(Vec4::ZERO) & rooms.cmplt(Vec4::splat(lift))).any() {
+                lift = under_caps(
                     weights.map(f64::from),
-                    rooms.map(f64::from),
-                    (-gap).into(),
+                    rooms.as_dvec4().into(),
+                    lift.into(),
                     (gap * -1e-5).into(),
-                ) as f32,
-            };
-            (0..4).for_each(|k| lifts[k] = greater(lifts[k], if weights[k] > 1e-9 { lift } else { 0.0 }));
+                ) as f32;
+            }
+            lifts = greater(
+                lifts,
+                Vec4::select(Vec4::from(weights).cmpgt(Vec4::splat(1e-9)), Vec4::splat(lift), Vec4::ZERO),
+            );
         }
-        (0..4).for_each(|k| self.lifts[corners[k]] = greater(self.lifts[corners[k]], lifts[k].min(rooms[k])));
+        let known = Vec4::from(at_corners(&self.lifts, cell, self.width));
+        let lifts = greater(known, Vec4::select(rooms.cmplt(lifts), rooms, lifts));
+        corners(cell, self.width)
+            .into_iter()
+            .zip(lifts.to_array())
+            .for_each(|(corner, lift)| self.lifts[corner] = lift);
     }
 
-    #[inline]
+    #[inline(always)]
     fn gap(&self, cell: usize, lifts: [f32; 4]) -> f32 {
-        let at_corners = corners(cell, self.width)
-            .into_iter()
-            .zip(lifts)
-            .map(|(corner, lift)| self.plays[corner].gap + lift);
-        self.demands
-            .of(cell)
-            .iter()
-            .map(|&demand| gap_with(demand, lifts))
-            .chain(at_corners)
-            .fold(0.0, greater)
+        let plays = at_corners(&self.plays, cell, self.width);
+        let of_corners = (0..4).fold(0.0, |gap, k| greater(gap, plays[k].gap + lifts[k]));
+        self.demands.of(cell).iter().fold(of_corners, |gap, &demand| greater(gap, gap_with(demand, lifts)))
     }
 
     /// The lifts of a district, as if nothing lay round it. It must be two cells inside the demands, or at the
     /// lattice's border. A gap under `rounding` is not worth pressing.
     pub fn pressed(&self, district: Window, rounding: f32) -> Vec<f32> {
         let part = |values: &[f32]| {
-            Vec::from_iter(self.demands.window.rows(district).flat_map(|row| &values[row]).copied())
+            Vec::from_iter(self.demands.window.rows(district).map(|row| &values[row])).concat()
         };
         let [width, rows] = district.size().map(|side| side as usize);
         let mut press = Press {
@@ -141,13 +152,15 @@ struct Press<'a> {
 impl Press<'_> {
     fn all(&mut self, rounding: f32) {
         let [width, rows] = self.size;
-        let cells = || (0..rows - 1).flat_map(|row| (0..width - 1).map(move |column| [column, row]));
         let gap = |press: &Self, [column, row]: [usize; 2]| press.gaps[row * width + column];
-        let worst =
-            cells().fold([0, 0], |worst, cell| if gap(self, cell) > gap(self, worst) { cell } else { worst });
-        let mut floor = self.lower(worst, rounding);
-        let mut rest: Vec<_> =
-            cells().map(|cell| (gap(self, cell), cell)).filter(|&(gap, _)| gap > floor).collect();
+        // The last sample of a row is the first of no cell.
+        self.gaps.truncate((rows - 1) * width);
+        self.gaps.iter_mut().skip(width - 1).step_by(width).for_each(|gap| *gap = 0.0);
+        let greatest = self.gaps.iter().copied().fold(0.0, greater);
+        let worst = self.gaps.iter().position(|&gap| gap == greatest).unwrap_or(0);
+        let mut floor = self.lower([worst % width, worst / width], rounding);
+        let over = self.gaps.iter().enumerate().filter(|&(_, &gap)| gap > floor);
+        let mut rest: Vec<_> = over.map(|(cell, &gap)| (gap, [cell % width, cell / width])).collect();
         rest.sort_by(|a, b| b.0.total_cmp(&a.0));
         for (_, cell) in rest {
             if gap(self, cell) > floor * (1.0 + NEAR_ENOUGH) && !self.reach(cell, floor) {
@@ -196,8 +209,7 @@ impl Press<'_> {
             let own = row * width + column;
             self.visits[own] = 0;
             if has_settled {
-                self.gaps[own] =
-                    self.start.gap(self.outer(cell), corners(own, width).map(|corner| self.lifts[corner]));
+                self.gaps[own] = self.start.gap(self.outer(cell), at_corners(&self.lifts, own, width));
             }
         }
         has_settled
@@ -205,8 +217,9 @@ impl Press<'_> {
 
     fn visit(&mut self, cell @ [column, row]: [usize; 2], ceiling: f32, slack: f32) {
         let (outer, samples) = (self.outer(cell), corners(row * self.size[0] + column, self.size[0]));
-        let plays = corners(outer, self.start.width).map(|corner| self.start.plays[corner]);
-        let (before, least) = (samples.map(|sample| self.lifts[sample]), plays.map(|play| play.least));
+        let plays = at_corners(&self.start.plays, outer, self.start.width);
+        let (before, least) =
+            (at_corners(&self.lifts, samples[0], self.size[0]), plays.map(|play| play.least));
         let most = plays.map(|play| greater(play.least, play.most.min(ceiling - play.gap)));
         let mut lifts = [0, 1, 2, 3].map(|k| if before[k] > most[k] + slack { most[k] } else { before[k] });
         let mut is_broken = plays.iter().any(|play| play.gap + play.least > ceiling + slack);

@@ -12,7 +12,7 @@ use super::{ALONG_X, Random, on_cpu, yard};
 
 const FRAME: f32 = 1.0 / 60.0;
 const RIGID: Chase = Chase::new(6.0);
-const SMOOTH: Chase = RIGID.with_aim_smoothing(0.2).with_look_ahead(0.4);
+const SMOOTH: Chase = RIGID.with_aim_smoothing(0.2).with_look_ahead(0.45);
 
 fn levels() -> Vec<(&'static str, Terrain)> {
     let read = |name: &'static str| {

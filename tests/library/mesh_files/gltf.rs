@@ -102,8 +102,7 @@ fn gltf_buffers_come_only_from_regular_files_in_its_folder() {
 #[test]
 fn gltf_that_cannot_be_read_says_why() {
     let requiring = |name: &str| Gltf::square().with("extensionsRequired", json!([name])).glb();
-    refused(requiring("KHR_draco_mesh_compression"), "a.glb", "Draco compression");
-    refused(requiring("EXT_meshopt_compression"), "a.glb", "meshopt compression");
+    refused(requiring("KHR_gaussian_splatting"), "a.glb", "KHR_gaussian_splatting");
     assert_square(&mesh(requiring("KHR_texture_basisu"), "a.glb"));
 
     let with_nodes = |nodes: Value| Gltf::square().with("nodes", nodes).glb();
