@@ -28,7 +28,7 @@ fn verify_gives_the_pinned_hash_on_every_backend() {
     assert_eq!(run.code, 0, "{}", run.err);
     let report: serde_json::Value = serde_json::from_str(&run.out).unwrap();
     let backends = report["backends"].as_array().unwrap();
-    assert_eq!(report["numerics"], 2);
+    assert_eq!(report["numerics"], 3);
     if backends.iter().all(|backend| backend["kind"] == "cpu") {
         crate::common::skip("a GPU adapter");
     }

@@ -399,13 +399,15 @@ fn bakes_suit_their_engines() {
 #[test]
 fn a_hole_that_misses_every_sample_is_reported() {
     let folder = Folder::new();
-    folder.put("holed.csv", "0,0,0,0\n0,nan,0,0\n0,0,0,0\n0,0,0,0\n").out("mesh holed.csv -o holed.obj");
+    folder
+        .put("holed.csv", "0,0,0,0,0\n0,0,0,0,0\n0,0,nan,0,0\n0,0,0,0,0\n0,0,0,0,0\n")
+        .out("mesh holed.csv -o holed.obj");
     for source in ["holed.csv", "holed.obj"] {
         folder.warns(&format!("bake {source} --out-size 2x2 -o a.r32"), "a hole between samples");
         for flags in ["", "--fill-holes"] {
             assert!(
                 !folder
-                    .run(&format!("bake {source} --out-size 4x4 {flags} -o a.r32"))
+                    .run(&format!("bake {source} --out-size 5x5 {flags} -o a.r32"))
                     .err
                     .contains("warning")
             );

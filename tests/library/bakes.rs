@@ -129,6 +129,24 @@ fn the_certificate_is_the_worst_of_all_vertices_and_edge_crossings() {
 }
 
 #[test]
+fn a_grid_that_is_much_finer_is_certified_as_its_mesh_is_and_fitted_in_tiles() {
+    let mut random = Random(11);
+    for case in 0..12 {
+        let field = if case % 2 == 0 { rough_field(97, &mut random) } else { holed(97, &mut random) };
+        let (fit, size) = (FITS[case % 3], [[13, 7], [11, 14], [3, 3], [25, 25]][case / 3]);
+        let bake = Bake::new().with_size(size).with_fit(fit).with_diagonals(random.pick(Diagonals::ALL));
+        let terrain = on_cpu(field.clone());
+        let baked = terrain.bake(&bake).unwrap();
+        let of_mesh = distances(on_cpu(field.to_mesh().unwrap()).gap_to(baked.field()).unwrap());
+        let own = distances(baked.certificate());
+        assert!((0..2).all(|k| (own[k] - of_mesh[k]).abs() < 1e-8), "case {case}: {own:?}, {of_mesh:?}");
+        assert!((fit != Fit::Above || own[1] == 0.0) && (fit != Fit::Below || own[0] == 0.0), "case {case}");
+        let tile = Baker::new(&terrain, &bake.with_tiles(2)).unwrap().tile([0, 0]).unwrap();
+        assert_eq!(bits(tile.field())[..3], bits(baked.field())[..3]);
+    }
+}
+
+#[test]
 fn the_gap_lies_where_the_certificate_says_even_among_layers() {
     let mut random = Random(2);
     for case in 0..24 {

@@ -38,7 +38,9 @@ fn exported_tiles_read_back_and_are_known_again() {
     );
     assert!(Export::new(&terrain, &bake.with_fit(Fit::Above), &options).unwrap().finished([1, 0]).is_none());
     assert_eq!(io::companions(&path), [io::sidecar_path(&path)]);
-    assert!(Sidecar::parse(br#"{"format": 1, "holes": "many"}"#).unwrap().unwrap().certificate().is_none());
+    assert!(
+        Sidecar::parse(br#"{"format": 1, "holes": "many"}"#).unwrap_err().to_string().contains("\"holes\"")
+    );
 }
 
 #[test]
