@@ -178,7 +178,7 @@ impl Judge for Worst<'_> {
             // The corner that the triangle lacks is across the diagonal.
             let lacking = 6 - corners.iter().sum::<u32>();
             let is_inside =
-                (shares - DVec2::new((lacking % 2).into(), (lacking / 2).into())).abs().element_sum() > 1.0;
+                (shares - DVec2::new((lacking % 2).into(), (lacking / 2).into())).abs().element_sum() >= 1.0;
             let sample = |corner: u32| {
                 self.sampled.values[self.sampled.window.index([i + corner % 2, j + corner / 2])]
             };

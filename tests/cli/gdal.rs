@@ -163,7 +163,8 @@ fn map_tiles_tints_and_archives() {
     folder.with_gdal(&format!(
         "{three} -scale_1 0 10 0 4 -scale_2 0 1 0 1 -scale_3 0 10 0 7 source.tif tinted.png"
     ));
-    assert!(folder.warns("info tinted.png", "its green channel").contains("max                 250"));
+    folder.warns("info tinted.png", "its green channel");
+    assert_eq!(folder.json("info tinted.png --json")["max"], folder.json("info source.tif --json")["max"]);
     folder.with_gdal(&format!(
         "{three} -scale_1 0 255 255 0 -scale_2 0 1 0 1 -scale_3 0 1 9 9 source.tif ramp.png"
     ));

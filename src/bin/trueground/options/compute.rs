@@ -38,14 +38,12 @@ impl ComputeArgs {
     /// `auto` does not open a GPU for a job that the CPU finishes before one would be open.
     pub fn open(&self, items: f64) -> Result<Backend> {
         let backend = match self.backend {
-            BackendName::Auto if items >= SMALL_JOB => {
-                unless_it_panics(Backend::auto).unwrap_or_else(|why| {
-                    tell(format_args!("note: the GPU is not used: {why}"));
-                    Backend::cpu()
-                })
-            }
+            BackendName::Auto if items >= SMALL_JOB => with_drivers(Backend::auto).unwrap_or_else(|why| {
+                tell(format_args!("note: the GPU is not used: {why}"));
+                Backend::cpu()
+            }),
             BackendName::Auto | BackendName::Cpu => Backend::cpu(),
-            BackendName::Gpu => unless_it_panics(Backend::gpu)??,
+            BackendName::Gpu => with_drivers(Backend::gpu)??,
         };
         if let Some(notice) = backend.notice() {
             tell(format_args!("note: {notice}"));
@@ -58,8 +56,9 @@ impl ComputeArgs {
     }
 }
 
-/// wgpu panics if a driver runs out of memory while it is asked what it can do.
-fn unless_it_panics<T>(open: fn() -> T) -> Result<T> {
+/// A driver that runs out of memory while it is loaded crashes, or makes wgpu panic.
+fn with_drivers<T>(open: fn() -> T) -> Result<T> {
+    trueground::internal::check_memory(1 << 30, "its driver")?;
     let hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(|_| {}));
     let opened = std::panic::catch_unwind(open);
