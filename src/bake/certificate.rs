@@ -174,17 +174,17 @@ impl Judge for Worst<'_> {
             .map(|k| window.first[k] + Ruler::new(self.lattice.lines_of(window)[k]).cell(middle[k]) as u32);
         let (first, diagonal) = (self.lattice.point(cell), cut.diagonal(cell));
         let shares = (middle - first) / (self.lattice.point([i + 1, j + 1]) - first);
-        let has_it = |(corners, is_hole): ([u32; 3], bool)| {
-            // The corner that the triangle lacks is across the diagonal.
+        let is_clear_or_ground = |(corners, is_hole): ([u32; 3], bool)| {
+            // The corner that the triangle lacks is across the diagonal. A point on that is in both triangles.
             let lacking = 6 - corners.iter().sum::<u32>();
-            let is_inside =
-                (shares - DVec2::new((lacking % 2).into(), (lacking / 2).into())).abs().element_sum() >= 1.0;
+            let is_clear =
+                (shares - DVec2::new((lacking % 2).into(), (lacking / 2).into())).abs().element_sum() < 0.999;
             let sample = |corner: u32| {
                 self.sampled.values[self.sampled.window.index([i + corner % 2, j + corner / 2])]
             };
-            is_inside && !is_hole && corners.into_iter().all(|corner| !sample(corner).is_nan())
+            is_clear || (!is_hole && corners.into_iter().all(|corner| !sample(corner).is_nan()))
         };
-        if diagonal.triangles().into_iter().zip(cut.holes(cell)).any(has_it) {
+        if diagonal.triangles().into_iter().zip(cut.holes(cell)).all(is_clear_or_ground) {
             self.bridged = self.bridged.greater(Gap { distance: area, place: Some(self.on_map(middle)) });
         }
     }
