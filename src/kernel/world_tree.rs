@@ -144,12 +144,10 @@ impl<'a> WorldTree<'a> {
     /// Scalar code keeps to the walk, and so is a witness to the short cuts.
     #[inline]
     pub fn bracket_meshes(&self, column: &mut Column) {
-        match self.isa {
-            Isa::SCALAR => self.search_meshes(column),
-            isa if self.index.occupancy.may_cover(column.point) => {
-                isa.run_narrow(AmongMeshes { tree: self, column })
-            }
-            _ => {}
+        if self.isa == Isa::SCALAR {
+            self.search_meshes(column);
+        } else if self.index.occupancy.may_cover(column.point) {
+            self.isa.run_narrow(AmongMeshes { tree: self, column });
         }
     }
 
