@@ -23,14 +23,15 @@
 //!
 //! | feature | adds |
 //! | --- | --- |
-//! | `gpu` | compute shaders, through wgpu |
+//! | `gpu` | compute shaders, through wgpu 31 |
 //! | `wgpu_31` | passes on your own device and buffers |
 //! | `glam_0_34` | poses that convert to glam's vectors, quaternions and matrices |
 //! | `threads` | large CPU batches on rayon's pool |
 //! | `io` | readers and writers for heightmaps and meshes, and readers for tables and worlds |
 //! | `cli` | the `trueground` command |
 //!
-//! All are on by default. With none, this is a CPU library on three dependencies.
+//! Those are on by default. `wgpu_29` and `wgpu_30` each add compute shaders and passes on that version alone, and
+//! `glam_0_32` and `glam_0_33` are for those versions of glam. Any may be on together. With none, this is a CPU library on three dependencies.
 //!
 //! Of other crates, the API names bytemuck 1, and wgpu and glam under the features that are named for their versions.
 //! Vectors are arrays, which every version of glam or nalgebra converts to and from.
@@ -98,6 +99,10 @@ pub use query::{
     PerParticle, Probe, Processor, Report, Segment, Touch, Up,
 };
 pub use terrain::verify::Verify;
+#[cfg(feature = "wgpu_29")]
+pub use terrain::wgpu_29;
+#[cfg(feature = "wgpu_30")]
+pub use terrain::wgpu_30;
 #[cfg(feature = "wgpu_31")]
 pub use terrain::wgpu_31;
 pub use terrain::{Backend, Pending, Refiner, Sphere, Surface, Terrain, Uvs, view, wgsl, world};
@@ -111,6 +116,10 @@ const _: () = {
     is_shareable::<(Backend, Terrain, Refiner, Pending<Hit>, Baker, Baked, Error)>();
     is_shareable::<(world::Shape, world::Part, world::OnLayers)>();
     is_shareable::<(follow::Bodies<follow::Car>, follow::ChaseCameras)>();
+    #[cfg(feature = "wgpu_29")]
+    is_shareable::<(wgpu_29::Pass, wgpu_29::RefinePass, wgpu_29::Snapshot)>();
+    #[cfg(feature = "wgpu_30")]
+    is_shareable::<(wgpu_30::Pass, wgpu_30::RefinePass, wgpu_30::Snapshot)>();
     #[cfg(feature = "wgpu_31")]
     is_shareable::<(wgpu_31::Pass, wgpu_31::RefinePass, wgpu_31::Snapshot)>();
 };

@@ -40,7 +40,7 @@ mod search;
 mod steering;
 mod stride;
 mod survey;
-#[cfg(feature = "glam_0_34")]
+#[cfg(any(feature = "glam_0_32", feature = "glam_0_33", feature = "glam_0_34"))]
 mod to_glam;
 mod trip;
 mod walker;

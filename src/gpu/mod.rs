@@ -1,6 +1,9 @@
 //! The GPU's work, as plain data. Only the driver names wgpu.
 
-#![cfg_attr(not(feature = "wgpu_31"), allow(dead_code, unused_imports, reason = "nothing records a pass"))]
+#![cfg_attr(
+    not(any(feature = "wgpu_29", feature = "wgpu_30", feature = "wgpu_31")),
+    allow(dead_code, unused_imports, reason = "nothing records a pass")
+)]
 
 mod backlog;
 mod bindings;
@@ -11,7 +14,6 @@ mod context;
 mod copy;
 mod device;
 mod download;
-#[cfg_attr(not(feature = "gpu"), path = "no_driver.rs")]
 pub(crate) mod driver;
 mod field;
 mod ground;

@@ -121,7 +121,7 @@ impl Program {
 
     pub fn source_with(self, arithmetic: Arithmetic, rolls_loops: bool) -> String {
         // Without a driver nothing can run the text, so it is kept out of the binary.
-        if cfg!(not(feature = "gpu")) {
+        if !super::driver::IS_COMPILED {
             return String::new();
         }
         [&format!("const TG_ROLLS = {rolls_loops};\n"), arithmetic.0, &self.text()].concat()

@@ -56,7 +56,7 @@ impl Turn {
     }
 
     /// The reverse of [`outward`](Self::outward).
-    #[cfg(feature = "wgpu_31")]
+    #[cfg(any(feature = "wgpu_29", feature = "wgpu_30", feature = "wgpu_31"))]
     pub fn inward(self, words: &mut [u32]) {
         let [x, y, z] = self.up.reorder([words[0], words[1], words[2]]);
         words[..3].copy_from_slice(&[x, y, if self.reverses_z { Self::reversed(z) } else { z }]);

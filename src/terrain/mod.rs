@@ -11,7 +11,7 @@ mod drops;
 mod edits;
 mod frame;
 mod motion;
-#[cfg(feature = "wgpu_31")]
+#[cfg(any(feature = "wgpu_29", feature = "wgpu_30", feature = "wgpu_31"))]
 mod pass;
 mod pending;
 mod refiner;
@@ -20,6 +20,10 @@ mod submit;
 pub(crate) mod verify;
 pub mod view;
 mod warm_up;
+#[cfg(feature = "wgpu_29")]
+pub mod wgpu_29;
+#[cfg(feature = "wgpu_30")]
+pub mod wgpu_30;
 #[cfg(feature = "wgpu_31")]
 pub mod wgpu_31;
 pub mod wgsl;

@@ -73,12 +73,12 @@ fn src_holds_the_layers_and_each_uses_only_those_above_it() {
 }
 
 #[test]
-fn wgpu_is_named_by_the_driver_and_by_the_module_of_its_version_alone() {
+fn wgpu_is_named_by_the_driver_and_by_the_passes_alone() {
     let naming: Vec<_> =
         files(&root().join("src")).into_iter().filter(|path| code(path).contains("wgpu::")).collect();
     assert!(!naming.is_empty());
     for path in naming {
-        let folders = ["src/gpu/driver", "src/terrain/wgpu_31", "src/bin"];
+        let folders = ["src/gpu/driver", "src/terrain/wgpu", "src/bin"];
         assert!(folders.iter().any(|folder| path.starts_with(root().join(folder))), "{}", path.display());
     }
 }

@@ -3,7 +3,7 @@
 mod spied;
 
 use super::command::Usage;
-use super::driver::Wgpu;
+use super::driver::v31::Wgpu;
 use super::program::{Program, Sources};
 use super::{Adapter, Arithmetic, Gpu, Opening, ResidentGround};
 use crate::base::{finish, lock};

@@ -1,6 +1,6 @@
 //! Catmull–Clark subdivision: topology once, positions as often as wanted.
 
-#[cfg(feature = "wgpu_31")]
+#[cfg(any(feature = "wgpu_29", feature = "wgpu_30", feature = "wgpu_31"))]
 mod resident;
 mod size;
 

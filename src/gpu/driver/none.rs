@@ -1,9 +1,9 @@
-//! Stands in for the driver in builds without the `gpu` feature. There is no adapter, so no device ever opens.
+//! Stands in for the driver in builds without any wgpu. There is no adapter, so no device ever opens.
 
 use std::sync::Arc;
 
-use super::device::{About, Device};
 use crate::base::{Error, ErrorKind, Result};
+use crate::gpu::device::{About, Device};
 
 pub(crate) enum Adapter {}
 

@@ -9,12 +9,13 @@ use super::cache::Cache;
 use super::encode::{USAGES, encode, raw};
 use super::failure::{Watch, spawn};
 use super::fxc;
-use super::turn::{InTurn, Turn};
+use super::{submitted, wgpu};
 use crate::base::Result;
 use crate::cpu::{Cpu, Split};
 use crate::gpu::command::{Buffer, Command, Handle, Slice, Submission, Usage};
 use crate::gpu::device::{About, Device, Limits};
 use crate::gpu::download::COPIED_WORDS;
+use crate::gpu::driver::turn::{InTurn, Turn};
 use crate::gpu::late::Late;
 use crate::query::Processor;
 
@@ -126,9 +127,9 @@ impl Device for Wgpu {
 
     fn fill(&self, mapped: &Buffer, parts: &[(u64, &[u8])], cpu: Cpu) -> Result<(), String> {
         for &(at, bytes) in parts {
-            let view = raw(mapped).get_mapped_range_mut(at..at + bytes.len() as u64);
-            let copy = |(mut to, from): (wgpu::WriteOnly<[u8]>, &[u8])| to.copy_from_slice(from);
-            cpu.for_each((view.map_err(|why| why.to_string())?.slice(..), bytes), 4 * COPIED_WORDS, copy);
+            let mut view = super::mapped(|| raw(mapped).get_mapped_range_mut(at..at + bytes.len() as u64))?;
+            let copy = |(Target(mut to), from): (Target, &[u8])| to.copy_from_slice(from);
+            cpu.for_each((Target(view.slice(..)), bytes), 4 * COPIED_WORDS, copy);
         }
         raw(mapped).unmap();
         Ok(())
@@ -137,7 +138,7 @@ impl Device for Wgpu {
     fn submit(&self, commands: &[Command]) -> Option<Submission> {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         encode(&mut encoder, commands);
-        let index = self.queue.submit([encoder.finish()])?;
+        let index = submitted(self.queue.submit([encoder.finish()]))?;
         Some(Arc::new(InTurn::new(index, false)))
     }
 
@@ -153,19 +154,29 @@ impl Device for Wgpu {
 
     fn read(&self, mapped: &Slice, read: &mut dyn FnMut(&[u8])) -> Result<(), String> {
         let buffer = raw(&mapped.buffer);
-        read(&buffer.get_mapped_range(mapped.bytes.clone()).map_err(|why| why.to_string())?);
+        let view = super::mapped(|| buffer.get_mapped_range(mapped.bytes.clone()))?;
+        read(&view);
+        drop(view);
         buffer.unmap();
         Ok(())
     }
 }
 
-impl Split for wgpu::WriteOnly<'_, [u8]> {
+/// Mapped bytes, which several threads fill.
+struct Target<'a>(wgpu::WriteOnly<'a, [u8]>);
+
+// SAFETY: it is a `&mut [u8]` that cannot be read. wgpu 31 makes it `Send`; before that, the impl lacked `?Sized`.
+#[allow(unsafe_code)]
+unsafe impl Send for Target<'_> {}
+
+impl Split for Target<'_> {
     fn items(&self) -> usize {
-        self.len()
+        self.0.len()
     }
 
     fn split_at(self, middle: usize) -> (Self, Self) {
-        wgpu::WriteOnly::split_at(self, middle)
+        let (first, second) = self.0.split_at(middle);
+        (Self(first), Self(second))
     }
 }
 

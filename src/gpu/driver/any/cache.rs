@@ -5,8 +5,9 @@ use std::hash::{DefaultHasher, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use super::turn::InTurn;
+use super::wgpu;
 use crate::base::{Error, ErrorKind, Result, lock};
+use crate::gpu::driver::turn::InTurn;
 
 pub(super) struct Cache {
     pub pipelines: InTurn<wgpu::PipelineCache>,

@@ -2,12 +2,11 @@
 
 use std::sync::{Arc, OnceLock};
 
-use wgpu::{Backend, DeviceType};
-
 use super::device::{Wgpu, about};
-use super::turn::Turn;
+use super::wgpu::{self, Backend, DeviceType};
 use crate::base::{Error, ErrorKind, Result};
 use crate::gpu::device::{About, CAN_BLOCK, Device};
+use crate::gpu::driver::turn::Turn;
 
 #[derive(Clone)]
 pub(crate) struct Adapter {

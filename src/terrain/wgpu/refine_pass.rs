@@ -2,6 +2,7 @@
 
 use super::items::{Items, recorded};
 use super::snapshot::Snapshot;
+use super::{gpu_of, wgpu};
 use crate::base::Result;
 use crate::gpu::Usage;
 use crate::query::Report;
@@ -31,6 +32,7 @@ impl RefinePass {
     }
 
     fn new(refiner: &Refiner, cages: Items, outputs: &[(&'static str, Items)]) -> Result<Self> {
+        gpu_of(&refiner.backend)?;
         let outputs = |len| {
             outputs.iter().map(|&(name, items)| items.with_len(len).field(name, 3, Usage::STORAGE)).collect()
         };

@@ -1,5 +1,7 @@
 //! Finds out whether DirectX 12 has fallen back on its old shader compiler, which wgpu does not say.
 
+use super::wgpu;
+
 /// FXC refuses to let two invocations write one word (X3694), which WGSL and DXC allow. It is never run.
 const PROBE: &str = "
     @group(0) @binding(0) var<storage, read_write> word: u32;

@@ -2,7 +2,9 @@
 
 use super::items::{Count, Items, recorded};
 use super::snapshot::Snapshot;
+use super::{gpu_of, wgpu};
 use crate::base::Result;
+use crate::gpu::Part;
 use crate::query::{Clamp, Collision, Probe, Question, Report, Up};
 use crate::terrain::Terrain;
 use crate::terrain::pass::QueryPass;
@@ -105,8 +107,7 @@ impl Pass {
     /// As [`Terrain::clamp`]: writes the height among three `f32`. A search too long for a shader counts as a miss.
     pub fn clamp(terrain: &Terrain, positions: Items, rule: Clamp) -> Result<Self> {
         let (rule, parts) = (rule.checked()?, positions.parts("positions", [0, 0, 3], false)?);
-        QueryPass::new(terrain, Question::Drop { probe: rule.probe, has_details: false }, Some(rule), parts)
-            .map(Self)
+        Self::new(terrain, Question::Drop { probe: rule.probe, has_details: false }, Some(rule), parts)
     }
 
     /// As [`Terrain::collide_with`]. It sees the motion of the frame in which it is submitted.
@@ -128,7 +129,7 @@ impl Pass {
             has_radii: radii.is_some(),
             has_touches: touches.is_some(),
         };
-        QueryPass::new(terrain, question, None, parts).map(Self)
+        Self::new(terrain, question, None, parts)
     }
 
     fn between(terrain: &Terrain, question: Question, items: [(&'static str, Items); 2]) -> Result<Self> {
@@ -136,7 +137,12 @@ impl Pass {
         for (column, ((name, items), role)) in items.into_iter().zip(question.roles()).enumerate() {
             parts.extend(items.parts(name, [column, 0, role.words], role.is_written)?);
         }
-        QueryPass::new(terrain, question, None, parts).map(Self)
+        Self::new(terrain, question, None, parts)
+    }
+
+    fn new(terrain: &Terrain, question: Question, clamp: Option<Clamp>, parts: Vec<Part>) -> Result<Self> {
+        gpu_of(terrain.backend())?;
+        QueryPass::new(terrain, question, clamp, parts).map(Self)
     }
 
     /// Says which axis points up in all that the pass reads and writes, as [`Terrain::views`] does for `f32`.

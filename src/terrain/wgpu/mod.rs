@@ -1,23 +1,4 @@
-//! Inside your frame: your wgpu 31 device, your buffers, your encoder.
-//!
-//! wgpu's types appear only here, under its version, so that a later wgpu can be added beside this one. For an engine
-//! on another version, see [`wgsl`](crate::wgsl).
-//!
-//! ```no_run
-//! use trueground::wgpu_31::{self, Count, Items, Pass, wgpu};
-//! use trueground::{Clamp, Heightfield, Terrain};
-//! # fn frame(device: wgpu::Device, queue: wgpu::Queue, particles: wgpu::Buffer) -> trueground::Result<()> {
-//!
-//! let terrain = Terrain::new(Heightfield::demo(), &wgpu_31::adopt(&device, &queue)?)?;
-//! let positions = Items::new(&particles).with_offset(16).with_stride(48);
-//! let mut clamp = Pass::clamp(&terrain, positions, Clamp::above(0.1))?;
-//!
-//! // Every frame:
-//! let mut encoder = device.create_command_encoder(&Default::default());
-//! clamp.record(&terrain, &mut encoder, Count::All)?;
-//! queue.submit([encoder.finish()]);
-//! # Ok(()) }
-//! ```
+//! Passes on the caller's device. Each version's module compiles this one source against its own `wgpu`.
 
 mod items;
 mod pass;
@@ -32,12 +13,21 @@ pub use pass::{Particles, Pass};
 pub use refine_pass::RefinePass;
 pub use snapshot::Snapshot;
 pub use surface::{SurfaceBuffers, limit, refine};
-pub use wgpu;
 
-use crate::base::{Result, finish};
-use crate::gpu::driver::Wgpu;
+use super::driver::{self, Adapter, Wgpu};
+use super::{VERSION, wgpu};
+use crate::base::{Error, ErrorKind, Result, finish};
 use crate::gpu::{Gpu, Opening};
 use crate::terrain::Backend;
+
+/// As [`Backend::gpu`], on this version of wgpu whichever others are compiled in.
+///
+/// # Errors
+/// As for [`Backend::gpu`].
+pub fn open() -> Result<Backend> {
+    finish(async { Gpu::adopt(Adapter::best()?.open().await?, Opening::Warm).await })
+        .map(Backend::with_device)
+}
 
 /// A backend on your device, within the limits that you opened it with. It takes the self-test, and leaves your
 /// callbacks for errors and for a lost device as they are.
@@ -70,7 +60,18 @@ async fn adopted(device: &wgpu::Device, queue: &wgpu::Queue, opening: Opening) -
         .map(Backend::with_device)
 }
 
-/// The device and queue of a backend that has a GPU, for drawing what it computes.
+/// The device and queue of a backend that has a GPU on this version of wgpu, for drawing what it computes.
 pub fn device(backend: &Backend) -> Option<(&wgpu::Device, &wgpu::Queue)> {
     Wgpu::of(&*backend.gpu.as_ref()?.device).map(|driver| (&*driver.device, &*driver.queue))
+}
+
+/// Two versions of wgpu cannot use each other's objects.
+fn gpu_of(backend: &Backend) -> Result<&Arc<Gpu>> {
+    let gpu = crate::terrain::pass::gpu_of(backend)?;
+    Wgpu::of(&*gpu.device).map(|_| gpu).ok_or_else(|| {
+        let message = format!(
+            "the backend is on another version of wgpu than {VERSION}; get one from wgpu_{VERSION}::adopt or wgpu_{VERSION}::open"
+        );
+        Error::new(ErrorKind::NoAdapter, message)
+    })
 }

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::turn::InTurn;
+use super::wgpu;
 use crate::gpu::command::{Buffer, Command, Dispatch, Handle, Usage};
+use crate::gpu::driver::turn::InTurn;
 
 pub(super) const USAGES: [(Usage, wgpu::BufferUsages); 7] = [
     (Usage::MAP_READ, wgpu::BufferUsages::MAP_READ),

@@ -2,10 +2,11 @@
 
 use bytemuck::Pod;
 
+use super::driver::{encode, lend};
+use super::{gpu_of, wgpu};
 use crate::base::{self, Error, Result};
-use crate::gpu::driver::{encode, lend};
 use crate::gpu::{Amount, Command, Field, Gpu, Part, Usage};
-use crate::terrain::pass::{gathered, gpu_of};
+use crate::terrain::pass::gathered;
 use crate::terrain::{Backend, Pending};
 
 /// One field of each item in a buffer, such as the position of each particle. Offset and stride count bytes, and are

@@ -2,11 +2,11 @@
 
 use bytemuck::Pod;
 
+use super::driver::raw;
+use super::{gpu_of, wgpu};
 use crate::base::Result;
-use crate::gpu::driver::raw;
 use crate::query::Report;
 use crate::terrain::Refiner;
-use crate::terrain::pass::gpu_of;
 
 /// A refined surface, ready to draw. The next call on the same [`Refiner`] overwrites its vertices.
 #[derive(Clone, Debug)]

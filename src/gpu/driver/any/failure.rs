@@ -4,6 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use super::wgpu;
 use crate::base::{Error, ErrorKind, Result};
 use crate::gpu::device::CAN_BLOCK;
 use crate::gpu::late::Late;
