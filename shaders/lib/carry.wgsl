@@ -11,7 +11,7 @@ struct TgMoving {
 }
 
 // Where the ground takes the start of a step, and whether it crushes the particle on the way.
-fn tg_carry(planes: TgPlanesPointer, step: TgLeg, water: f32) -> TgFlagged {
+fn tg_carry(planes: ptr<function, TgPlanes>, step: TgLeg, water: f32) -> TgFlagged {
     var leg = step;
     var wanted = vec3(0.0);
     var end = step.start;

@@ -9,7 +9,7 @@ const TRUEGROUND_STARTS_INSIDE = 6u;
 const TRUEGROUND_UNFINISHED = 7u;
 
 // A step that makes any floor count.
-const TRUEGROUND_TOPMOST = 0x1.fffffep127f;
+const TRUEGROUND_TOPMOST = 3.4028234663852886e38f;
 
 // Of a world, queries see only the parts on one of these layers. Set it before you ask.
 var<private> trueground_layers = 0xffffffffu;
@@ -80,6 +80,12 @@ fn trueground_vertex(index: u32) -> vec3<f32> {
     tg_begin();
     let triangle = tg_nth_triangle(index / 3u);
     return select(vec3(0.0), triangle.corners[index % 3u], triangle.is_solid);
+}
+
+// A word from an Rgba8Unorm texture of wgsl::texture_size, for a `trueground_word` that has no buffer to read.
+fn trueground_texel(words: texture_2d<f32>, index: u32) -> u32 {
+    let width = textureDimensions(words).x;
+    return pack4x8unorm(textureLoad(words, vec2(index & (width - 1u), index >> firstLeadingBit(width)), 0));
 }
 
 // Whether this device gives the CPU's bits for one case of Library::self_test.

@@ -56,9 +56,7 @@ const TG_SPEED = 4u;
 // What tg_nearest asks along the normal.
 const TG_LEAST = 5u;
 
-alias TgPlanesPointer = ptr<function, TgPlanes>;
-
-fn tg_add_planes(planes: TgPlanesPointer, normal: vec3<f32>, need: f32, speed: f32) {
+fn tg_add_planes(planes: ptr<function, TgPlanes>, normal: vec3<f32>, need: f32, speed: f32) {
     let k = (*planes).count;
     tg_set(planes, k, 0u, normal.x);
     tg_set(planes, k, 1u, normal.y);
@@ -69,14 +67,14 @@ fn tg_add_planes(planes: TgPlanesPointer, normal: vec3<f32>, need: f32, speed: f
 }
 
 // The particle has moved.
-fn tg_shift(planes: TgPlanesPointer, by: vec3<f32>) {
+fn tg_shift(planes: ptr<function, TgPlanes>, by: vec3<f32>) {
     for (var k = 0u; k < (*planes).count; k++) {
         tg_set(planes, k, TG_NEED, tg_short(planes, k, TG_NEED, by));
     }
 }
 
 // Whether the move that is `nearest` to `wanted` by the planes' needs leaves the particle a skin from every one.
-fn tg_pushed(planes: TgPlanesPointer, wanted: vec3<f32>, nearest: vec3<f32>) -> TgFlagged {
+fn tg_pushed(planes: ptr<function, TgPlanes>, wanted: vec3<f32>, nearest: vec3<f32>) -> TgFlagged {
     let asked = tg_shortfall(planes, (*planes).count, wanted);
     let noise = tg_mul(tg_largest_magnitude(wanted), 0x1p-19f);
     let fits = (tg_shortfall(planes, (*planes).count, nearest) <= tg_add(tg_mul(asked, 0x1p-6f), noise))
@@ -92,7 +90,7 @@ fn tg_slid(motion: vec3<f32>, nearest: vec4<f32>, friction: f32) -> vec3<f32> {
 
 // The vector nearest to `wanted` that has at least what is `asked` along each normal: TG_NEED or TG_LEAST. Then the sum
 // of the planes' pushes.
-fn tg_nearest(planes: TgPlanesPointer, asked: u32, wanted: vec3<f32>) -> vec4<f32> {
+fn tg_nearest(planes: ptr<function, TgPlanes>, asked: u32, wanted: vec3<f32>) -> vec4<f32> {
     let noise = tg_mul(tg_largest_magnitude(wanted), 0x1p-21f);
     var answer = wanted;
     var pressure = 0.0;
@@ -134,25 +132,25 @@ fn tg_lever(short: f32, gain: f32) -> f32 {
 
 // The rest is the shader's own.
 
-fn tg_get(planes: TgPlanesPointer, k: u32, number: u32) -> f32 {
+fn tg_get(planes: ptr<function, TgPlanes>, k: u32, number: u32) -> f32 {
     return (*planes).numbers[TG_PLANE_NUMBERS * k + number];
 }
 
-fn tg_set(planes: TgPlanesPointer, k: u32, number: u32, value: f32) {
+fn tg_set(planes: ptr<function, TgPlanes>, k: u32, number: u32, value: f32) {
     (*planes).numbers[TG_PLANE_NUMBERS * k + number] = value;
 }
 
-fn tg_plane_normal(planes: TgPlanesPointer, k: u32) -> vec3<f32> {
+fn tg_plane_normal(planes: ptr<function, TgPlanes>, k: u32) -> vec3<f32> {
     return vec3(tg_get(planes, k, 0u), tg_get(planes, k, 1u), tg_get(planes, k, 2u));
 }
 
 // By how much a vector falls short of one of a plane's numbers.
-fn tg_short(planes: TgPlanesPointer, k: u32, number: u32, at: vec3<f32>) -> f32 {
+fn tg_short(planes: ptr<function, TgPlanes>, k: u32, number: u32, at: vec3<f32>) -> f32 {
     return tg_flush(tg_sub(tg_get(planes, k, number), tg_dot(tg_plane_normal(planes, k), at)));
 }
 
 // The most by which the need of one of the first planes is not met.
-fn tg_shortfall(planes: TgPlanesPointer, count: u32, at: vec3<f32>) -> f32 {
+fn tg_shortfall(planes: ptr<function, TgPlanes>, count: u32, at: vec3<f32>) -> f32 {
     var most = 0.0;
     for (var k = 0u; k < count; k++) {
         most = max(most, tg_short(planes, k, TG_NEED, at));

@@ -8,6 +8,9 @@ const TG_CASE_WORDS = 34u;
 
 fn tg_passes(case_number: u32) -> bool {
     let at = tg_ground(TG_SELF_TEST_AT) + TG_CASE_WORDS * case_number;
+    if TG_HAS_COLLISIONS && (case_number & 128u) != 0u {
+        return tg_ground(TG_SELF_TEST_AT) != 0u && tg_collision_passes(at);
+    }
     let segment = TgSegment(tg_four(at).xyz, 0u, tg_four(at + 4u).xyz, tg_ground(at + 7u) != 0u);
     let hit = tg_cast(segment, false, false);
     let contact = tg_land(tg_ceiling(segment.start, false, 0.0), true);

@@ -76,7 +76,7 @@ fn tg_nudge_step(by: vec3<f32>) {
     tg_step.is_aside = true;
 }
 
-fn tg_run(planes: TgPlanesPointer, moving: TgMoving, rule: TgCollision) {
+fn tg_run(planes: ptr<function, TgPlanes>, moving: TgMoving, rule: TgCollision) {
     (*planes).count = 0u;
     var is_done = false;
     for (var legs = 0u; (legs < TG_MOST_LEGS) & !tg_is_unfinished & !is_done; legs++) {
@@ -106,7 +106,7 @@ fn tg_run(planes: TgPlanesPointer, moving: TgMoving, rule: TgCollision) {
     }
 }
 
-fn tg_meet(planes: TgPlanesPointer, leg: TgLeg, obstacle: TgObstacle, ground: vec3<f32>, rule: TgCollision) -> TgMet {
+fn tg_meet(planes: ptr<function, TgPlanes>, leg: TgLeg, obstacle: TgObstacle, ground: vec3<f32>, rule: TgCollision) -> TgMet {
     let normal = obstacle.normal;
     let skin = obstacle.skin;
     let is_near = obstacle.gap <= tg_add(skin, skin);
@@ -166,7 +166,7 @@ fn tg_turn(normal: vec3<f32>, ground: vec3<f32>, rule: TgCollision, may_bounce: 
 }
 
 // There is no room. A sphere goes on as one that fits, so that at least its centre passes through nothing.
-fn tg_squeeze(planes: TgPlanesPointer, skin: f32) {
+fn tg_squeeze(planes: ptr<function, TgPlanes>, skin: f32) {
     if tg_step.radius > 0.0 {
         let last = (*planes).count - 1u;
         let excess = tg_flush(tg_mul(0.5, tg_add(tg_short(planes, last, TG_NEED, tg_step.wanted), tg_shortfall(planes, last, tg_step.wanted))));
@@ -187,7 +187,7 @@ const TG_FITS_PUSH = 3u;
 
 // Plans the next leg, and returns whether there is one. It goes on along what is left of the motion, back to a skin
 // from the planes; or else aside, to where it can.
-fn tg_aim(planes: TgPlanesPointer, met: TgMet, skin: f32, friction: f32) -> bool {
+fn tg_aim(planes: ptr<function, TgPlanes>, met: TgMet, skin: f32, friction: f32) -> bool {
     let count = (*planes).count;
     var wanted = select(tg_step.wanted, vec3(0.0), met.goes_on);
     if met.goes_on & (count > 0u) {

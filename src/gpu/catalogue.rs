@@ -12,7 +12,7 @@ use crate::query::Search;
 use crate::wgsl::Library;
 
 /// Each function of the public library, with arguments that a compiler cannot foresee.
-const CALLS: [(&str, &str); 10] = [
+const CALLS: [(&str, &str); 11] = [
     ("height", "a.xz"),
     ("floor", "a.xyz, a.w"),
     ("contact", "a.xyz, a.w, b.x > 0.0"),
@@ -21,6 +21,7 @@ const CALLS: [(&str, &str); 10] = [
     ("ray", "a.xyz, b.xyz"),
     ("sweep", "a.xyz, b.xyz, b.w"),
     ("is_clear", "a.xyz, b.xyz"),
+    ("collide", "a.xyz, b.xyz, a.yzw, trueground_bounce(b.w)"),
     ("vertex", "id.x"),
     ("self_test", "id.x"),
 ];
@@ -73,10 +74,14 @@ fn ordinary(program: Program, clamping: u32) -> String {
 
 /// A user's shader that keeps all of one function's answer, so that no part of it is optimised away.
 fn caller(library: Library, function: &str, arguments: &str) -> String {
-    let source = library.source();
+    let source = if function == "collide" { library.with_collisions() } else { library }.source();
     let signature = source.lines().find(|line| line.starts_with(&format!("fn trueground_{function}(")));
     let returned = signature.unwrap().split_once(" -> ").unwrap().1.trim_end_matches(" {");
-    let (stored, conversion) = if returned == "bool" { ("u32", "u32") } else { (returned, "") };
+    let (stored, kept) = match returned {
+        "bool" => ("u32", "u32(answer)"),
+        "TruegroundParticle" => ("mat2x3<f32>", "mat2x3(answer.position, answer.velocity)"),
+        _ => (returned, "answer"),
+    };
     format!(
         "{source}
         @group(0) @binding(0) var<storage, read> ground: array<u32>;
@@ -86,7 +91,8 @@ fn caller(library: Library, function: &str, arguments: &str) -> String {
         @compute @workgroup_size(64) fn call_{function}(@builtin(global_invocation_id) id: vec3<u32>) {{
             let a = queries[id.x][0];
             let b = queries[id.x][1];
-            answers[id.x] = {conversion}(trueground_{function}({arguments}));
+            let answer = trueground_{function}({arguments});
+            answers[id.x] = {kept};
         }}"
     )
 }
@@ -103,9 +109,10 @@ fn declared(folder: &str, marker: &str) -> BTreeSet<String> {
 fn catalogue_has_every_entry_point_and_public_function() {
     let entry_points = programs().into_iter().map(|(_, program)| program.entry_point().to_owned());
     assert_eq!(declared("entry", "@compute"), entry_points.collect());
+    let functions = CALLS.iter().map(|(name, _)| name).chain(&["bounce", "texel"]);
     assert_eq!(
         declared("lib", "\nfn trueground_"),
-        CALLS.map(|(name, _)| format!("trueground_{name}")).into()
+        functions.map(|name| format!("trueground_{name}")).collect()
     );
 }
 

@@ -1,6 +1,7 @@
 //! What a shader is given, on our device or the user's: its text, its ground and the cases of its self-test.
 
 pub(crate) mod awkward;
+pub(crate) mod decimal;
 mod kind;
 mod mirror;
 mod packed;

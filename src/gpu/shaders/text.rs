@@ -14,6 +14,8 @@ pub(crate) const SOFT_FLOAT: &str = library!("soft_float", "arithmetic", "operat
 
 pub(crate) const SUBDIVISION: &str = library!("lattice", "subdivide");
 pub(crate) const PUBLIC: &str = library!("public", "facade", "self_test");
+pub(crate) const PUBLIC_COLLISIONS: &str = library!("public_collisions", "collisions_facade");
+pub(crate) const NO_COLLISIONS: &str = "fn tg_collision_passes(at: u32) -> bool { return false; }\n";
 
 const QUERIES: &str = library!(
     "words", "answer", "vector", "cover", "search", "rest", "drop", "ray", "sweep", "casting", "cast"
