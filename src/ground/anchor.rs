@@ -84,7 +84,8 @@ impl Anchor {
         self.scale[1] < 0.0
     }
 
-    pub(crate) fn is_geographic(self) -> bool {
+    /// Whether the map is in degrees of longitude and latitude.
+    pub fn is_geographic(self) -> bool {
         self.in_degrees
     }
 

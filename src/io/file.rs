@@ -69,8 +69,12 @@ pub(super) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
 
 /// The file at `path`, whose extension may also be in upper case.
 pub(super) fn find(path: PathBuf) -> Option<PathBuf> {
+    find_by(path, Path::is_file)
+}
+
+pub(super) fn find_by(path: PathBuf, exists: impl Fn(&Path) -> bool) -> Option<PathBuf> {
     let upper = path.with_extension(path.extension()?.to_ascii_uppercase());
-    [path, upper].into_iter().find(|path| path.is_file())
+    [path, upper].into_iter().find(|path| exists(path))
 }
 
 /// What a reader gets to see: unzipped, and neither empty nor a stand-in.

@@ -22,7 +22,11 @@ pub fn sidecar_path(heightmap: impl AsRef<Path>) -> PathBuf {
 }
 
 pub(crate) fn find_sidecar(heightmap: &Path) -> Option<PathBuf> {
-    file::find(sidecar_path(heightmap)).or_else(|| file::find(sidecar_path(file::without_gz(heightmap))))
+    sidecar_by(heightmap, file::find)
+}
+
+fn sidecar_by(heightmap: &Path, find: impl Fn(PathBuf) -> Option<PathBuf>) -> Option<PathBuf> {
+    find(sidecar_path(heightmap)).or_else(|| find(sidecar_path(file::without_gz(heightmap))))
 }
 
 /// Its companions and its sidecar, where they exist.
@@ -62,6 +66,29 @@ impl HeightmapOptions {
         let options = self.with_companions_of(heightmap.as_ref())?;
         let Some(path) = find_sidecar(heightmap.as_ref()) else { return Ok(options) };
         let options = options.with_sidecar(&file::read(&path)?).map_err(|error| error.at(path.display()))?;
+        Ok(Self { sidecar_path: Some(path), ..options })
+    }
+
+    /// As [`with_sidecar_of`](Self::with_sidecar_of), for files that are not on a disk, such as a game's assets. `read`
+    /// is asked for each file that might lie beside the heightmap, and gives the bytes of those that do.
+    ///
+    /// # Errors
+    /// As for [`with_sidecar`](Self::with_sidecar). The message starts with the sidecar's path.
+    pub fn with_files_beside(
+        self,
+        heightmap: impl AsRef<Path>,
+        read: impl Fn(&Path) -> Option<Vec<u8>>,
+    ) -> Result<Self> {
+        let (heightmap, find) = (heightmap.as_ref(), |path| file::find_by(path, |path| read(path).is_some()));
+        let companion =
+            |(role, path): (Role, PathBuf)| Some(Companion { role, bytes: read(&path)?.into(), path });
+        let companions = beside::find(heightmap, find).into_iter().filter_map(companion).collect();
+        let options = Self { companions, ..self };
+        let Some((json, path)) = sidecar_by(heightmap, find).and_then(|path| Some((read(&path)?, path)))
+        else {
+            return Ok(options);
+        };
+        let options = options.with_sidecar(&json).map_err(|error| error.at(path.display()))?;
         Ok(Self { sidecar_path: Some(path), ..options })
     }
 

@@ -43,7 +43,7 @@ impl Columns {
                 let columns = Self::of_point(table, chosen, axes)?;
                 if is_of_features(table)
                     && table.columns_named("lon") == [columns.horizontal[0]]
-                    && axes.anchor().scale()[0] == 1.0
+                    && !axes.anchor().is_geographic()
                 {
                     tell(
                         "warning: the points are in longitude and latitude, and the terrain is not known to be; \
