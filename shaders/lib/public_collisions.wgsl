@@ -13,14 +13,13 @@ struct TruegroundCollision {
     has_open_underside: bool,
 }
 
-// As Particle and its Touch. With TRUEGROUND_NON_FINITE, for a number out of range, it has not been moved. With
-// TRUEGROUND_UNFINISHED it is back at its previous position.
+// As Particle, and from `point` on its Touch. With TRUEGROUND_NON_FINITE, for a number out of range, it has not been
+// moved. With TRUEGROUND_UNFINISHED it is back at its previous position.
 struct TruegroundParticle {
     status: u32,
     position: vec3<f32>,
     velocity: vec3<f32>,
     impacts: u32,
-    // Of the last impact.
     point: vec3<f32>,
     normal: vec3<f32>,
     triangle: u32,

@@ -9,7 +9,7 @@ use crate::{Height, MAX_MAGNITUDE, Miss};
 /// The place and attitude of a body.
 ///
 /// A body's own +Z is forward, +Y is up and +X is its left. It is turned by yaw, then pitch, then roll. For a view
-/// matrix, look along [`forward`](Self::forward) with [`up`](Self::up). With the feature `glam_0_34`, it
+/// matrix, look along [`forward`](Self::forward) with [`up`](Self::up). With a feature such as `glam_0_34`, it
 /// converts to glam's `Vec3`, `Quat`, `Affine3A` and `Mat4`; the arrays suit any other version or library.
 ///
 /// ```

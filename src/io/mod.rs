@@ -19,6 +19,7 @@ mod xml;
 
 pub use companions::companions;
 pub use export::{Export, ExportOptions, ExportedFile};
+pub use heightmap::ground::parse_raster;
 pub use heightmap::{Encoding, HeightmapOptions, parse_heightfield, read_heightfield, sidecar_path};
 pub use mesh::{MeshOptions, is_mesh, parse_cage, parse_mesh, parse_shape, read_cage, read_mesh, read_shape};
 pub use model::Model;

@@ -16,13 +16,18 @@ mod site;
 mod table;
 mod usage;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::Parser;
 
 /// Where is the ground? Triangle-exact heights in bulk, with the same bits from GPU and CPU.
 #[derive(Parser)]
-#[command(version, after_help = "Exit codes: 0 done, 1 bad input or I/O, 2 usage, 3 verification failed.")]
+#[command(
+    name = "trueground",
+    version,
+    after_help = "Exit codes: 0 done, 1 bad input or I/O, 2 usage, 3 verification failed."
+)]
 enum Command {
     Info(commands::info::Args),
     Height(commands::height::Args),
@@ -40,12 +45,19 @@ enum Command {
     Completions(commands::completions::Args),
 }
 
+#[allow(dead_code, reason = "the Python package compiles this file as a library")]
 fn main() -> ExitCode {
+    run(std::env::args_os(), &[]).into()
+}
+
+/// Returns the exit code. `relaunch` is what the running program must be given to become this command again.
+pub fn run(arguments: impl IntoIterator<Item = OsString>, relaunch: &'static [&'static str]) -> u8 {
     if apart::serve() {
-        return ExitCode::SUCCESS;
+        return 0;
     }
+    apart::RELAUNCH.get_or_init(|| relaunch);
     output::clean_up_at_termination();
-    let result = match Command::parse() {
+    let result = match Command::parse_from(arguments) {
         Command::Info(args) => args.run(),
         Command::Height(args) => args.run(),
         Command::Clamp(args) => args.run(),
@@ -64,9 +76,9 @@ fn main() -> ExitCode {
     match result {
         Err(error) if !output::is_closed_pipe(&error) => {
             output::tell(format_args!("error: {}", failure::message(&error)));
-            ExitCode::from(failure::exit_code(&error))
+            failure::exit_code(&error)
         }
-        _ => ExitCode::SUCCESS,
+        _ => 0,
     }
 }
 

@@ -213,6 +213,14 @@ impl Cage {
         Ok(self)
     }
 
+    /// Says where its local frame lies on the map.
+    ///
+    /// # Errors
+    /// The anchor is not finite.
+    pub fn with_anchor(self, anchor: Anchor) -> Result<Self> {
+        Ok(Self { anchor: anchor.checked()?, ..self })
+    }
+
     /// Sets the rule for boundary corners.
     #[must_use]
     pub fn with_boundary(self, boundary: Boundary) -> Self {

@@ -13,6 +13,15 @@ use crate::world::{Part, Shape, World};
 /// Its vertex, its two triangles and their index.
 const MESH_BYTES_PER_SAMPLE: u64 = 192;
 
+/// As [`parse_heightfield`](super::parse_heightfield), for any raster, as a terrain on the CPU. One that is rotated becomes
+/// a mesh, and one that reaches [the edges of its pixels](HeightmapOptions::to_pixel_edges) a world.
+///
+/// # Errors
+/// As for `parse_heightfield`.
+pub fn parse_raster(bytes: &[u8], name: impl AsRef<Path>, options: &HeightmapOptions) -> Result<Terrain> {
+    open_raster(bytes, name.as_ref(), options).map(|(terrain, _)| terrain)
+}
+
 /// Any raster on the CPU, and the companions that were used.
 pub fn open_raster(bytes: &[u8], name: &Path, options: &HeightmapOptions) -> Result<(Terrain, Vec<PathBuf>)> {
     let open = |grid: Grid| {

@@ -98,8 +98,8 @@ pub struct HeightmapOptions {
     pub xyz: Option<bool>,
     /// Hears of what was guessed or passed over, such as the channel of a tinted picture.
     pub on_warning: Option<fn(Error)>,
-    /// No [`Heightfield`] can do this, so it is no part of the API.
-    #[doc(hidden)]
+    /// Whether the ground goes on level from the outermost samples to the edges of their pixels. No [`Heightfield`] can,
+    /// so this is for [`parse_raster`](super::parse_raster) and [`WorldFiles`](super::WorldFiles).
     pub to_pixel_edges: bool,
     pub(super) sidecar: Option<Sidecar>,
     sidecar_path: Option<PathBuf>,

@@ -19,13 +19,13 @@ pub(super) fn cases(kind: Kind, count: usize, with_collisions: bool) -> Vec<u32>
     }
     let mut words = words_of(&scene).expect("the ground is small");
     words[SELF_TEST_AT] = words.len() as u32;
-    // A particle near the field's highest cells would take more turns than lavapipe gives a shader.
-    let mut gentle = segments.iter().filter(|path| (-4.0..7.0).contains(&path.start[2])).cycle();
+    // lavapipe has few turns for each vector of eight invocations. So those share a case, far from the highest cells.
+    let gentle = Vec::from_iter(segments.iter().filter(|path| (-4.0..7.0).contains(&path.start[2])));
     for (case, (segment, operands)) in segments.iter().zip(awkward::operands(count)).enumerate() {
         let end = words.len() + CASE_WORDS;
-        match gentle.next().filter(|_| with_collisions && case & 128 != 0) {
-            Some(&path) => add_collision(&mut words, &scene, path),
-            None => add_queries(&mut words, &scene, segment.with_radius(0.0), operands),
+        match with_collisions && case & 128 != 0 {
+            true => add_collision(&mut words, &scene, *gentle[case / 8 % gentle.len()]),
+            false => add_queries(&mut words, &scene, segment.with_radius(0.0), operands),
         }
         words.resize(end, 0);
     }

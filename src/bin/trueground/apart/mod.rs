@@ -6,12 +6,16 @@ mod tasks;
 
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
+use std::sync::OnceLock;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use serde_json::{Map, Value, json};
 pub use tasks::{Task, serve, verified};
+
+/// The arguments with which the running program is this command.
+pub static RELAUNCH: OnceLock<&[&str]> = OnceLock::new();
 
 const LISTING: Duration = Duration::from_secs(10);
 
@@ -66,6 +70,7 @@ pub fn run(task: Task, api: &str, adapter: Option<usize>, patience: Duration) ->
     let mut findings = Findings::new();
     let outcome = std::env::current_exe().context("this program cannot find itself").and_then(|program| {
         let mut command = Command::new(program);
+        command.args(RELAUNCH.get().copied().unwrap_or_default());
         command.env(tasks::VARIABLE, json!([task as usize, adapter]).to_string()).env("WGPU_BACKEND", api);
         gather(&mut command, patience, &mut findings)
     });

@@ -21,12 +21,7 @@ impl Args {
     pub fn run(self) -> Result<()> {
         // The generator panics if a write fails, so it does not get the output itself.
         let mut script = Vec::new();
-        clap_complete::generate(
-            self.shell,
-            &mut crate::Command::command(),
-            env!("CARGO_BIN_NAME"),
-            &mut script,
-        );
+        clap_complete::generate(self.shell, &mut crate::Command::command(), "trueground", &mut script);
         let mut out = Output::create(None, &[])?;
         out.write_all(&script)?;
         out.finish()
