@@ -75,7 +75,7 @@ fn every_command_has_the_flags_that_are_listed_for_it() {
 fn wgsl_library_has_every_released_declaration() {
     use trueground::wgsl::Library;
     for library in [Library::grid(), Library::mesh(), Library::world(), Library::any().with_soft_float()] {
-        let source = Vec::from_iter(library.source().split_whitespace()).join(" ");
+        let source = Vec::from_iter(library.with_collisions().source().split_whitespace()).join(" ");
         for declaration in include_str!("../released/wgsl.txt").lines() {
             assert!(source.contains(declaration), "{declaration}");
         }
