@@ -100,9 +100,9 @@ fn library_passes_its_self_test_as_an_import_of_naga_oil() {
         let added = composer
             .add_composable_module(ComposableModuleDescriptor { source, ..Default::default() })
             .map(drop);
+        added.unwrap_or_else(|why| panic!("{}", why.emit_to_string(&composer)));
         let source = &format!("#import trueground::trueground_self_test\n{MAIN}");
-        let module = added
-            .and_then(|()| composer.make_naga_module(NagaModuleDescriptor { source, ..Default::default() }));
+        let module = composer.make_naga_module(NagaModuleDescriptor { source, ..Default::default() });
         let module = module.unwrap_or_else(|why| panic!("{}", why.emit_to_string(&composer)));
         assert_eq!(
             failures!(wgpu_29, &backend, library, ShaderSource::Naga(Cow::Owned(module))),

@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import numpy as np
@@ -6,6 +7,9 @@ import pytest
 import trueground as tg
 
 ROOT = Path(__file__).parents[3]
+
+# A job in the background inherits an ignored SIGINT, and Python then installs no handler.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def skip(what):
