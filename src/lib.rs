@@ -16,7 +16,7 @@
 //! ```
 //!
 //! Start at [`Heightfield`] or [`TriMesh`] for the ground, [`Terrain`] for the queries and [`Backend`] for where they
-//! run. For tiles, placed meshes and platforms as one ground, see [`world`]. To make ground by Catmull–Clark subdivision, see [`Cage`] and [`Refiner`]. To ask about your memory as it is, see
+//! run. For tiles, placed meshes and platforms as one ground, see [`world`]. To make ground by Catmull–Clark subdivision, see [`Cage`] and [`Refiner`], and for the smooth surface itself, [`limit`]. To ask about your memory as it is, see
 //! [`view`]; from a shader of your own, [`wgsl`]; to move cameras, crowds and vehicles, [`follow`]; and to make a collision grid from any ground, [`Bake`].
 //!
 //! # Features
@@ -76,6 +76,8 @@ pub mod internal {
     #[cfg(feature = "io")]
     pub use crate::io::heightmap::ground::open_raster;
     #[cfg(feature = "io")]
+    pub use crate::io::mesh::{Smoothing, parse_smoothed};
+    #[cfg(feature = "io")]
     pub use crate::io::model::record::Z_UP_COMMENT;
     #[cfg(feature = "io")]
     pub use crate::io::number::{Number, npy_header};
@@ -105,7 +107,7 @@ pub use terrain::wgpu_29;
 pub use terrain::wgpu_30;
 #[cfg(feature = "wgpu_31")]
 pub use terrain::wgpu_31;
-pub use terrain::{Backend, Pending, Refiner, Sphere, Surface, Terrain, Uvs, view, wgsl, world};
+pub use terrain::{Backend, Pending, Refiner, Sphere, Surface, Terrain, Uvs, limit, view, wgsl, world};
 
 /// Changes whenever any result changes by a bit. Lockstep games and baked data can depend on it.
 pub const NUMERICS_VERSION: u32 = 3;
@@ -114,7 +116,7 @@ pub const NUMERICS_VERSION: u32 = 3;
 const _: () = {
     const fn is_shareable<T: Send + Sync>() {}
     is_shareable::<(Backend, Terrain, Refiner, Pending<Hit>, Baker, Baked, Error)>();
-    is_shareable::<(world::Shape, world::Part, world::OnLayers)>();
+    is_shareable::<(limit::LimitSurface, world::Shape, world::Part, world::OnLayers)>();
     is_shareable::<(follow::Bodies<follow::Car>, follow::ChaseCameras)>();
     #[cfg(feature = "wgpu_29")]
     is_shareable::<(wgpu_29::Pass, wgpu_29::RefinePass, wgpu_29::Snapshot)>();
@@ -141,6 +143,8 @@ mod manual {
     struct GpuFrame;
     #[doc = include_str!("../docs/guides/layouts.md")]
     struct Layouts;
+    #[doc = include_str!("../docs/guides/limit.md")]
+    struct Limit;
     #[doc = include_str!("../docs/guides/particles.md")]
     struct Particles;
     #[doc = include_str!("../docs/guides/subdivision.md")]

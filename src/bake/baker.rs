@@ -164,9 +164,13 @@ impl<'a> Baker<'a> {
             [&heights, unfilled.as_ref().unwrap_or(&heights)],
             errors.as_mut(),
         );
+        let (field, whole) = (self.field(heights)?, self.whole());
+        // The rest of the clearance is for the rounding of its sum.
+        let cleared = [Fit::Below, Fit::Above]
+            .map(|fit| if self.bake.fit == fit { 0.9 * whole.clearance() } else { 0.0 });
         Ok(Baked {
-            field: self.field(heights)?,
-            certificate,
+            certificate: certificate.widened(whole.limit_tolerance, cleared, &field),
+            field,
             error_map: errors.map(|errors| errors.values),
             report,
         })
@@ -204,6 +208,12 @@ impl<'a> Baker<'a> {
         }
         if bake.fit != Fit::Exact {
             heights = fit::fitted(source, lattice, heights, window, bake.fit)?;
+            let clearance = source.whole.clearance();
+            if clearance > 0.0 {
+                let ([low, high], lift) =
+                    (source.whole.range(), if bake.fit == Fit::Above { clearance } else { -clearance });
+                heights.values.iter_mut().for_each(|height| *height = (*height + lift).clamp(low, high));
+            }
             // The sign of a NaN that has been through arithmetic differs from one machine to another.
             heights
                 .values

@@ -8,7 +8,7 @@ use super::lattice::{Area, Cut, Lattice, Patch, Ruler};
 use super::overlay::{Judge, Witness, overlay};
 use super::source::Source;
 use crate::base::{into_inner, lock};
-use crate::ground::Anchor;
+use crate::ground::{Anchor, Heightfield};
 
 /// How far a grid's triangles lie from the top surface of a source, wherever both have ground.
 ///
@@ -58,7 +58,8 @@ impl Certificate {
     }
 
     /// Whether the source overlaps itself. Then [`above`](Self::above) is a guaranteed bound, which no point need
-    /// reach. It is still the least one, unless the layers are too tangled to cut apart.
+    /// reach. It is still the least one, unless the layers are too tangled to cut apart. For a
+    /// [limit surface](crate::limit), both distances are such bounds.
     pub fn is_bound(&self) -> bool {
         self.is_bound
     }
@@ -67,6 +68,38 @@ impl Certificate {
     /// Holes that were [filled](super::Bake::with_holes_filled) do not count.
     pub fn bridged_hole(&self) -> Option<[f64; 2]> {
         self.bridged.place
+    }
+
+    /// For a surface that lies within `tolerance` of the triangles that were certified. A point of it is so near to one
+    /// of theirs, and over that way the grid changes by no more than its steepest slope allows.
+    ///
+    /// Where it has no gap above or below, it is known to keep `cleared` away from the triangles.
+    pub(super) fn widened(self, tolerance: f32, cleared: [f32; 2], grid: &Heightfield) -> Self {
+        if tolerance == 0.0 {
+            return self;
+        }
+        let ([columns, rows], mut slopes) = (grid.size(), [0f64; 2]);
+        for sample @ [i, j] in (0..rows).flat_map(|j| (0..columns).map(move |i| [i, j])) {
+            for (k, next) in [[i + 1, j], [i, j + 1]]
+                .into_iter()
+                .enumerate()
+                .filter(|(_, [i, j])| *i < columns && *j < rows)
+            {
+                let [from, to] = [sample, next].map(|sample| grid.vertex(sample).map(f64::from));
+                slopes[k] = slopes[k].max(((to[1] - from[1]) / (to[2 * k] - from[2 * k])).abs());
+            }
+        }
+        let margin = f64::from(tolerance) * (1.0 + slopes[0] * slopes[0] + slopes[1] * slopes[1]).sqrt();
+        let anywhere = grid.anchor().to_map(grid.origin());
+        let [above, below] = [(self.above, cleared[0]), (self.below, cleared[1])].map(|(gap, cleared)| {
+            let distance = if gap.distance > 0.0 {
+                gap.distance + margin
+            } else {
+                (margin - f64::from(cleared)).max(0.0)
+            };
+            Gap { distance, place: gap.place.or((distance > 0.0).then_some(anywhere)) }
+        });
+        Self { above, below, is_bound: true, ..self }
     }
 
     /// The certificate of two tiles together.

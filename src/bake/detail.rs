@@ -47,6 +47,7 @@ impl Terrain {
     /// As for [`Heightfield::gap_to`].
     pub fn gap_to(&self, field: &Heightfield) -> Result<Certificate> {
         gap(&Source::new(self, None), field)
+            .map(|gaps| gaps.widened(self.ground().limit_tolerance(), [0.0; 2], field))
     }
 }
 

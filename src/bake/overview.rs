@@ -13,6 +13,8 @@ pub(crate) struct Overview {
     /// The spacing and the diagonals of a grid, or of a world's finest lattice.
     pub cells: Option<([f64; 2], Option<Diagonals>)>,
     pub grid: Option<WholeGrid>,
+    /// The most that any triangles are from a limit surface that they stand for.
+    pub limit_tolerance: f32,
 }
 
 /// A source that is one grid.
@@ -27,7 +29,14 @@ pub(crate) struct WholeGrid {
 
 impl Overview {
     pub fn empty(anchor: Anchor) -> Self {
-        Self { anchor, corners: [Vec3::MAX, Vec3::MIN], triangles: 0.0, cells: None, grid: None }
+        Self {
+            anchor,
+            corners: [Vec3::MAX, Vec3::MIN],
+            triangles: 0.0,
+            cells: None,
+            grid: None,
+            limit_tolerance: 0.0,
+        }
     }
 
     pub fn of_grid(field: &Heightfield) -> Self {
@@ -42,6 +51,7 @@ impl Overview {
             triangles: 2.0 * field.size().map(f64::from).iter().product::<f64>(),
             cells: Some((field.spacing(), field.diagonals())),
             grid: Some(grid),
+            limit_tolerance: 0.0,
         }
     }
 
@@ -54,20 +64,36 @@ impl Overview {
         world
             .boxes_of_meshes()
             .for_each(|corners| whole.take_in(&Self { corners, ..Self::empty(world.anchor()) }));
-        Self { triangles: world.triangle_count() as f64, ..whole }
+        Self {
+            triangles: world.triangle_count() as f64,
+            limit_tolerance: world.contents.limits.tolerance,
+            ..whole
+        }
     }
 
     /// Grows by another part in the same frame.
     pub fn take_in(&mut self, part: &Self) {
         self.corners = [self.corners[0].min(part.corners[0]), self.corners[1].max(part.corners[1])];
         self.triangles += part.triangles;
+        self.limit_tolerance = self.limit_tolerance.max(part.limit_tolerance);
         let area = |([x, z], _): &([f64; 2], _)| x * z;
         self.cells = self.cells.into_iter().chain(part.cells).min_by(|a, b| area(a).total_cmp(&area(b)));
     }
 
-    /// The lowest and the highest ground.
+    /// The lowest and the highest ground, with room for a limit surface and its clearance.
     pub fn range(&self) -> [f32; 2] {
-        Some(self.corners.map(|corner| corner.y)).filter(|[low, high]| low <= high).unwrap_or_default()
+        let ([low, high], room) =
+            (self.corners.map(|corner| corner.y), self.limit_tolerance + self.clearance());
+        match (low <= high, room > 0.0) {
+            (false, _) => [0.0; 2],
+            (true, false) => [low, high],
+            (true, true) => [low - room, high + room],
+        }
+    }
+
+    /// How far a fit keeps from triangles, so that it clears their limit surface too under slopes of about 70°.
+    pub fn clearance(&self) -> f32 {
+        4.0 * self.limit_tolerance
     }
 
     /// The lowest and the highest x, and the same of z.

@@ -32,6 +32,7 @@ pub(super) fn sample(
     let value = |height: Height| height.get().unwrap_or(f32::NAN);
 
     if let Kind::Mesh { mesh, boxes, .. } = &source.kind
+        && terrain.ground().limit_tolerance() == 0.0
         && backend.processor() == Processor::Cpu
         && backend.verify == Verify::Off
     {

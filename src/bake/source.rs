@@ -110,7 +110,13 @@ impl<'a> Source<'a> {
             boxes.chunks(GROUP).filter_map(|group| group.iter().copied().reduce(union)).collect();
         let [x0, z0, x1, z1] = groups.iter().copied().reduce(union).unwrap_or_default();
         let corners = [Vec3::new(x0, range[0], z0), Vec3::new(x1, range[1], z1)];
-        let whole = Overview { corners, triangles: boxes.len() as f64, ..Overview::empty(mesh.anchor()) };
+        let limit_tolerance = mesh.smooth.as_ref().map_or(0.0, |smooth| smooth.tolerance);
+        let whole = Overview {
+            corners,
+            triangles: boxes.len() as f64,
+            limit_tolerance,
+            ..Overview::empty(mesh.anchor())
+        };
         Self { kind: Kind::Mesh { mesh, boxes, groups }, whole, cpu }
     }
 

@@ -41,7 +41,7 @@ impl Cpu {
             AnyTree::Grid(tree) if probe.step.is_none() && probe.radius == 0.0 && self.isa != Isa::SCALAR => {
                 (Some(tree.grid), None)
             }
-            AnyTree::World(tree) => (None, Lander::new(tree, probe)),
+            AnyTree::World(tree) if !scene.is_smooth_for(probe) => (None, Lander::new(tree, probe)),
             _ => (None, None),
         };
         if grid.is_none() && lander.is_none() {

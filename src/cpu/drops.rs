@@ -18,6 +18,19 @@ const FEWEST_ON_MESH: usize = 8;
 
 impl Cpu {
     pub fn drop_one(self, scene: &Scene, position: [f32; 3], probe: Probe, details: bool) -> Contact {
+        match scene.is_smooth_for(probe) {
+            true => self.land_one_on_limit(scene, position, probe, details).contact,
+            false => self.drop_on_triangles(scene, position, probe, details),
+        }
+    }
+
+    pub(super) fn drop_on_triangles(
+        self,
+        scene: &Scene,
+        position: [f32; 3],
+        probe: Probe,
+        details: bool,
+    ) -> Contact {
         let _mode = Subnormals::kept();
         // So that nothing is computed from it before the mode is set.
         let position = std::hint::black_box(position);
@@ -28,7 +41,20 @@ impl Cpu {
         }
     }
 
-    pub(super) fn drops(self, scene: &Scene, positions: Positions, probe: Probe, mut answers: Landings) {
+    pub(super) fn drops(self, scene: &Scene, positions: Positions, probe: Probe, answers: Landings) {
+        match scene.is_smooth_for(probe) {
+            true => self.smooth_drops(scene, positions, probe, answers),
+            false => self.drops_on_triangles(scene, positions, probe, answers),
+        }
+    }
+
+    pub(super) fn drops_on_triangles(
+        self,
+        scene: &Scene,
+        positions: Positions,
+        probe: Probe,
+        mut answers: Landings,
+    ) {
         let details = answers.has_details();
         let tree = scene.tree(self.isa);
         if let (AnyTree::World(tree), Landings::Heights(heights)) = (&tree, &mut answers)
@@ -57,8 +83,9 @@ impl Cpu {
             {
                 self.isa.run(Contacts { grid: tree.grid, positions, probe, contacts });
             }
-            _ => (0..positions.len())
-                .for_each(|k| answers.set(k, self.drop_one(scene, positions.get(k), probe, details))),
+            _ => (0..positions.len()).for_each(|k| {
+                answers.set(k, self.drop_on_triangles(scene, positions.get(k), probe, details))
+            }),
         }
     }
 

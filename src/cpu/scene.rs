@@ -1,9 +1,11 @@
 //! Ground together with what has been built to search it.
 
-use std::sync::{Arc, OnceLock};
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::world_scene::Built;
-use crate::base::{Error, Result, flush};
+use crate::base::{Error, Result, flush, lock};
+use crate::ground::smooth::Smooth;
 use crate::ground::{Edit, Ground, Heightfield, World};
 use crate::index::{MeshIndex, Pyramid};
 use crate::kernel::grid::Grid;
@@ -11,7 +13,7 @@ use crate::kernel::grid_tree::GridTree;
 use crate::kernel::lanes::Isa;
 use crate::kernel::mesh_tree::MeshTree;
 use crate::kernel::world_tree::WorldTree;
-use crate::reference::{Atlas, Judge};
+use crate::reference::{Atlas, Judge, LimitSurface};
 
 pub(crate) const MESH_IS_NOT_EDITED: &str =
     "only a grid has heights to edit; a mesh has positions to set, and a world parts to swap";
@@ -24,6 +26,8 @@ pub(crate) struct Scene {
     atlas: OnceLock<Atlas>,
     /// A world has this in place of those three.
     pub(super) built: Option<Arc<Built>>,
+    /// The reference for each limit surface that has been verified, by its serial.
+    limits: Mutex<HashMap<u64, Arc<LimitSurface>>>,
     /// Room to list the vertices that move.
     moved: Vec<u32>,
 }
@@ -56,13 +60,21 @@ impl Scene {
             if let Ground::Mesh(mesh) = &ground { Some(MeshIndex::new(mesh, is_threaded)) } else { None };
         let (pyramid, atlas, moved) = Default::default();
         let built = if let Ground::World(world) = &ground { Some(Arc::new(Built::new(world))) } else { None };
-        Self { ground, pyramid, mesh_index, atlas, built, moved }
+        Self { ground, pyramid, mesh_index, atlas, built, moved, limits: Mutex::default() }
     }
 
     /// Another sight of the same world, which shares all with it.
     pub fn sight(&self, world: World) -> Self {
         let (pyramid, mesh_index, atlas, moved) = Default::default();
-        Self { ground: world.into(), pyramid, mesh_index, atlas, built: self.built.clone(), moved }
+        Self {
+            ground: world.into(),
+            pyramid,
+            mesh_index,
+            atlas,
+            built: self.built.clone(),
+            moved,
+            limits: Mutex::default(),
+        }
     }
 
     /// A copy whose index has the same nodes.
@@ -76,6 +88,7 @@ impl Scene {
             atlas,
             built: self.built.clone(),
             moved,
+            limits: Mutex::default(),
         }
     }
 
@@ -108,6 +121,14 @@ impl Scene {
             Ground::World(world) => Judge::new(&self.ground, self.built().atlas(world)),
             ground => Judge::new(ground, self.atlas.get_or_init(|| Atlas::new(ground))),
         }
+    }
+
+    pub fn reference_for(&self, smooth: &Smooth) -> Arc<LimitSurface> {
+        Arc::clone(
+            lock(&self.limits)
+                .entry(smooth.serial)
+                .or_insert_with(|| LimitSurface::new(&smooth.cage, &smooth.pose).into()),
+        )
     }
 
     pub fn edit(&mut self, edit: &Edit) -> Result<()> {

@@ -42,6 +42,7 @@ fn programs() -> Vec<(String, Program)> {
     for program in Program::all_general() {
         let (ground, is_paged) = match program.sources {
             Sources::Queries { kind, .. } => (["-grid", "-mesh", "-world"][kind as usize], true),
+            Sources::Limits(kind) => (["", "-mesh", "-world"][kind as usize], true),
             sources => ("", sources == Sources::Refit),
         };
         all.push((ground.into(), program));

@@ -21,6 +21,7 @@ pub(crate) struct ResidentGround {
     pub(super) traits: Traits,
     pub kind: Kind,
     has_extras: bool,
+    has_limits: bool,
     /// Of a world: where its blocks lie, whether it marks frames, and the layers that are asked.
     mirror: Option<Arc<Mutex<Mirror>>>,
     has_frames: bool,
@@ -44,6 +45,7 @@ impl ResidentGround {
             traits: Traits::of(&scene.ground),
             kind: Kind::of(&scene.ground),
             has_extras: with_extras || mirror.is_some(),
+            has_limits: scene.ground.limit_tolerance() > 0.0,
             mirror,
             has_frames: scene.world_tree().is_some_and(|tree| tree.contents.frame_rate.is_some()),
             layers: u32::MAX,
@@ -60,7 +62,11 @@ impl ResidentGround {
             return Self::new(gpu, scene, true);
         };
         self.pages.patch(gpu, |write| mirror.write(&tree, &blocks, write))?;
-        Ok(Self { has_frames: tree.contents.frame_rate.is_some(), ..self })
+        Ok(Self {
+            has_frames: tree.contents.frame_rate.is_some(),
+            has_limits: scene.ground.limit_tolerance() > 0.0,
+            ..self
+        })
     }
 
     pub fn with_last_pose(self, gpu: &Gpu, last: Self) -> Result<Self> {
@@ -92,7 +98,8 @@ impl ResidentGround {
     /// Whether both are the same upload, asked in the same way.
     pub(super) fn is(&self, other: &Self) -> bool {
         self.buffers().eq(other.buffers())
-            && (self.has_frames, self.layers) == (other.has_frames, other.layers)
+            && (self.has_frames, self.has_limits, self.layers)
+                == (other.has_frames, other.has_limits, other.layers)
     }
 
     /// Queues the words that an edit has changed, or uploads all again if their layout has.
@@ -107,7 +114,10 @@ impl ResidentGround {
 
     pub(super) fn program(&self, search: Search) -> Program {
         let is_moving = self.last_pose.is_some() || (self.has_frames && search == Search::Collide);
-        let sources = Sources::Queries { search, kind: self.kind, is_moving };
+        let sources = match search {
+            Search::Heights | Search::Contacts if self.has_limits => Sources::Limits(self.kind),
+            _ => Sources::Queries { search, kind: self.kind, is_moving },
+        };
         let traits = if sources.walks() { self.traits.for_walk(search) } else { self.traits };
         Program { sources, traits, pages: self.pages.buffers.len() as u32 }
     }

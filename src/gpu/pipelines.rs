@@ -81,8 +81,8 @@ impl Gpu {
             Sources::Operations => true,
             // Any pass may need it.
             Sources::Copy => !CAN_BLOCK,
-            // A world's are the longest, and are tested beside their first use.
-            sources => !CAN_BLOCK && opening == Opening::Warm && !sources.is_of_worlds(),
+            // The others are tested beside their first use.
+            sources => !CAN_BLOCK && opening == Opening::Warm && !sources.is_optional(),
         };
         for program in Program::all_general().filter(is_due) {
             self.prove(program).await?;

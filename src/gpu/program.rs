@@ -31,6 +31,9 @@ pub(super) enum Sources {
         /// Whether the ground has a last pose, which carries particles.
         is_moving: bool,
     },
+    /// Heights and contacts on a mesh or a world that has limit surfaces.
+    Limits(Kind),
+    Evaluate,
     Operations,
     /// One of the entry points of `refine.wgsl`.
     Refine(&'static str),
@@ -39,13 +42,15 @@ pub(super) enum Sources {
 }
 
 impl Sources {
-    pub fn is_of_worlds(self) -> bool {
-        matches!(self, Self::Queries { kind: Kind::World, .. })
+    /// Whether it is of worlds or limit surfaces, whose shaders are long and often not needed.
+    pub fn is_optional(self) -> bool {
+        matches!(self, Self::Queries { kind: Kind::World, .. } | Self::Limits(_) | Self::Evaluate)
     }
 
     /// Whether it walks down a tree, and so may be slow or be left unfinished.
     pub fn walks(self) -> bool {
-        matches!(self, Self::Queries { search, kind, .. } if kind != Kind::Grid || !matches!(search, Search::Heights | Search::Contacts))
+        matches!(self, Self::Limits(_))
+            || matches!(self, Self::Queries { search, kind, .. } if kind != Kind::Grid || !matches!(search, Search::Heights | Search::Contacts))
     }
 }
 
@@ -66,7 +71,14 @@ impl Program {
         let queries = searches.flat_map(|(search, is_moving)| {
             Kind::ALL.map(|kind| Sources::Queries { search, kind, is_moving })
         });
-        let others = [Sources::Operations, Sources::Copy, Sources::Refit];
+        let others = [
+            Sources::Operations,
+            Sources::Copy,
+            Sources::Refit,
+            Sources::Evaluate,
+            Sources::Limits(Kind::Mesh),
+            Sources::Limits(Kind::World),
+        ];
         others
             .into_iter()
             .chain(["refine", "limit", "triangles"].map(Sources::Refine))
@@ -81,8 +93,10 @@ impl Program {
 
     /// Whether DirectX 12's old compiler takes under half a minute.
     pub fn suits_fxc(self, arithmetic: Arithmetic) -> bool {
-        let is_long =
-            matches!(self.sources, Sources::Queries { search: Search::Sweeps | Search::Collide, .. });
+        let is_long = matches!(
+            self.sources,
+            Sources::Queries { search: Search::Sweeps | Search::Collide, .. } | Sources::Limits(_)
+        );
         !is_long && (arithmetic != Arithmetic::SOFT_FLOAT || !self.sources.walks())
     }
 
@@ -93,6 +107,8 @@ impl Program {
                 on_terrain(Job::Collisions) + ", after the first begin_frame"
             }
             Sources::Queries { search, .. } => on_terrain(Job::of(search)),
+            Sources::Limits(_) => on_terrain(Job::of(Search::Contacts)),
+            Sources::Evaluate => "LimitSurface::warm_up_async".into(),
             Sources::Refit => on_terrain(Job::Motion),
             _ => format!("Refiner::warm_up_async, or for subdivided ground {}", on_terrain(Job::Motion)),
         }
@@ -107,6 +123,8 @@ impl Program {
             Sources::Queries { search: Search::Rays, .. } => "rays",
             Sources::Queries { search: Search::Sweeps, .. } => "sweeps",
             Sources::Queries { search: Search::Collide, .. } => "collide",
+            Sources::Limits(_) => "limits",
+            Sources::Evaluate => "evaluate",
             Sources::Operations => "operations",
             Sources::Refine(entry) => entry,
             Sources::Refit => "refit",
@@ -144,6 +162,12 @@ impl Program {
                 ]
                 .concat()
             }
+            Sources::Limits(kind) => {
+                let entry = [text::limits_of(kind), entry!("queries"), entry!("in_rounds"), entry!("limits")]
+                    .concat();
+                Grounds::Only(kind).queries(self.traits) + &entry + &paging::for_reading(self.pages, false)
+            }
+            Sources::Evaluate => [text::PATCHES, entry!("evaluate")].concat(),
             Sources::Operations => entry!("operations").into(),
             Sources::Refine(_) => [text::SUBDIVISION, entry!("refine")].concat(),
             Sources::Refit => {

@@ -31,8 +31,11 @@ pub(super) struct Rounds {
 impl Rounds {
     pub fn new(gpu: &Gpu, sources: Sources) -> Self {
         let row = gpu.limits.row().min(u32::MAX.into()) as u32;
-        let (Sources::Queries { search, .. }, true) = (sources, sources.walks()) else {
-            return Self { steps: [0; 2], items: [row, 0] };
+        let search = match sources {
+            Sources::Queries { search, .. } if sources.walks() => search,
+            // Newton's steps cost about as much as a sphere's walk.
+            Sources::Limits(_) => Search::Spheres,
+            _ => return Self { steps: [0; 2], items: [row, 0] },
         };
         // About what the eight triangles of a leaf take.
         let instructions_in_a_step = match search {

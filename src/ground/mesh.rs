@@ -1,10 +1,12 @@
 //! Ground as any triangles.
 
 use std::fmt;
+use std::sync::Arc;
 
 use glam::{DMat4, Mat4, Vec3};
 
 use crate::base::{Count, Error, Result, check_values, flush};
+use crate::ground::smooth::Smooth;
 use crate::ground::{Anchor, Heightfield};
 
 /// Triangles in any number of layers: floors, bridges, caves and walls.
@@ -24,6 +26,8 @@ pub struct TriMesh {
     pub(crate) positions: Vec<[f32; 3]>,
     triangles: Vec<[u32; 3]>,
     anchor: Anchor,
+    /// If it stands for a limit surface, on which points then land.
+    pub(crate) smooth: Option<Arc<Smooth>>,
 }
 
 impl TriMesh {
@@ -59,11 +63,13 @@ impl TriMesh {
                 "triangle {triangle}: there is no vertex {vertex}; there are {count}, counted from 0"
             )));
         }
-        Ok(Self { positions, triangles, anchor: Anchor::default() })
+        Ok(Self { positions, triangles, anchor: Anchor::default(), smooth: None })
     }
 
     /// Rotates, scales or moves the vertices by an affine matrix, given column by column as glam's
     /// `to_cols_array_2d` gives it. Queries stay vertical in the world. A mirror keeps each triangle's front.
+    ///
+    /// The triangles of a [limit surface](crate::limit) become plain ones. To keep it smooth, place it in a world.
     ///
     /// # Errors
     /// The matrix is not affine, or takes a vertex beyond [`MAX_MAGNITUDE`](crate::MAX_MAGNITUDE).
@@ -85,7 +91,7 @@ impl TriMesh {
         if matrix.determinant() < 0.0 {
             self.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
         }
-        Ok(self)
+        Ok(Self { smooth: None, ..self })
     }
 
     /// Places the local frame on a map.
@@ -157,10 +163,14 @@ impl Heightfield {
 
 impl fmt::Debug for TriMesh {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("TriMesh")
+        let mut fields = f.debug_struct("TriMesh");
+        fields
             .field("vertices", &self.positions.len())
             .field("triangles", &self.triangles.len())
-            .field("anchor", &self.anchor)
+            .field("anchor", &self.anchor);
+        self.smooth
+            .iter()
+            .fold(&mut fields, |fields, smooth| fields.field("limit_within", &smooth.tolerance))
             .finish()
     }
 }

@@ -8,6 +8,7 @@ mod grid;
 mod mesh;
 mod parry;
 mod placed;
+pub(crate) mod smooth;
 pub(crate) mod world;
 
 pub use anchor::Anchor;
@@ -79,6 +80,33 @@ impl Ground {
             }
             Self::Mesh(mesh) => ((index as usize) < mesh.triangles().len()).then(|| mesh.corners(index)),
             Self::World(world) => world.triangle(index),
+        }
+    }
+
+    /// The most that any triangles are from a limit surface that they stand for, or 0 if there is none such.
+    #[inline]
+    pub(crate) fn limit_tolerance(&self) -> f32 {
+        match self {
+            Self::Grid(_) => 0.0,
+            Self::Mesh(mesh) => mesh.smooth.as_ref().map_or(0.0, |smooth| smooth.tolerance),
+            Self::World(world) => world.contents.limits.tolerance,
+        }
+    }
+
+    /// The limit surface that a triangle stands for, its own number there, and how a world has placed it.
+    #[inline]
+    pub(crate) fn limit_behind(
+        &self,
+        triangle: u32,
+    ) -> Option<(&smooth::Smooth, u32, Option<&world::Stance>)> {
+        match self {
+            Self::Grid(_) => None,
+            Self::Mesh(mesh) => Some((mesh.smooth.as_ref()?, triangle, None)),
+            Self::World(world) => {
+                let (piece, own) = world.locate(triangle).filter(|(piece, _)| !piece.is_page())?;
+                let part = &world.contents.parts[piece.slot()];
+                Some((part.shape.form.smooth()?, own, Some(part.stance_at(world.is_last))))
+            }
         }
     }
 }

@@ -6,7 +6,7 @@ mod file;
 mod foreign;
 pub(crate) mod heightmap;
 mod json;
-mod mesh;
+pub(crate) mod mesh;
 pub(crate) mod model;
 mod notes;
 pub(crate) mod number;

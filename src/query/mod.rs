@@ -8,6 +8,7 @@ mod height;
 mod hit;
 mod job;
 mod particle;
+pub(crate) mod place;
 mod probe;
 mod question;
 mod report;

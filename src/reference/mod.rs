@@ -14,6 +14,7 @@ mod grid;
 mod limit;
 mod motion;
 mod plane;
+mod smooth;
 mod step;
 mod subdivision;
 #[cfg(test)]
@@ -27,6 +28,7 @@ pub(crate) use grid::judge;
 pub(crate) use limit::Limit;
 pub(crate) use motion::Motion;
 pub use plane::plane_height;
+pub(crate) use smooth::LimitSurface;
 pub(crate) use step::Step;
 pub(crate) use subdivision::Mesh;
 

@@ -8,6 +8,7 @@ use super::ROUNDING;
 use crate::ground::cage::{Boundary, Cage, CreaseMethod, INFINITE, SMOOTH_TRIANGLE};
 
 /// A polygon mesh at some level. Its faces are in the order of [`Refiner::quads`](crate::Refiner::quads).
+#[derive(Clone)]
 pub(crate) struct Mesh {
     pub points: Vec<DVec3>,
     sharpness: Vec<f64>,
@@ -139,6 +140,51 @@ impl Mesh {
     /// The faces after a step, those of holes included.
     pub fn quads(&self) -> impl Iterator<Item = [u32; 4]> {
         self.corners.as_chunks::<4>().0.iter().map(|quad| quad.map(|corner| corner.vertex))
+    }
+
+    /// Some of its quads, each from the corner given. What is on the rim of the part no longer refines rightly.
+    pub(super) fn part(&self, corners: &[usize]) -> Self {
+        let (mut vertices, mut edges, mut part) =
+            (HashMap::new(), HashMap::new(), Self { face_sizes: vec![4; corners.len()], ..self.emptied() });
+        for corner in corners
+            .iter()
+            .flat_map(|first| (0..4).map(move |k| self.corners[first / 4 * 4 + (first + k) % 4]))
+        {
+            let mut vertex = |old: u32| {
+                *vertices.entry(old).or_insert_with(|| {
+                    part.points.push(self.points[old as usize]);
+                    part.sharpness.push(self.sharpness[old as usize]);
+                    part.points.len() as u32 - 1
+                })
+            };
+            let (own, Edge { ends, sharpness }) = (vertex(corner.vertex), self.edges[corner.edge as usize]);
+            let ends = ends.map(vertex);
+            let edge = *edges.entry(corner.edge).or_insert_with(|| {
+                part.edges.push(Edge { ends, sharpness });
+                part.edges.len() as u32 - 1
+            });
+            part.corners.push(Corner { vertex: own, edge });
+        }
+        part
+    }
+
+    fn emptied(&self) -> Self {
+        let (points, sharpness, edges, corners, face_sizes) = Default::default();
+        Self { points, sharpness, edges, corners, face_sizes, ..*self }
+    }
+
+    pub(super) fn vertex_at(&self, corner: usize) -> usize {
+        self.corners[corner].vertex as usize
+    }
+
+    /// Whether a corner's vertex, or the edge that leaves it, has any sharpness.
+    pub(super) fn is_sharp_at(&self, corner: usize) -> bool {
+        self.is_corner(self.vertex_at(corner))
+            || self.edges[self.corners[corner].edge as usize].sharpness > 0.0
+    }
+
+    pub(super) fn edge_at(&self, corner: usize) -> u32 {
+        self.corners[corner].edge
     }
 
     pub(super) fn is_corner(&self, vertex: usize) -> bool {

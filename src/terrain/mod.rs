@@ -10,6 +10,7 @@ mod dispatch;
 mod drops;
 mod edits;
 mod frame;
+pub mod limit;
 mod motion;
 #[cfg(any(feature = "wgpu_29", feature = "wgpu_30", feature = "wgpu_31"))]
 mod pass;

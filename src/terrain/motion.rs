@@ -69,7 +69,7 @@ impl Terrain {
     /// ```
     ///
     /// # Errors
-    /// The ground is a grid or a world, the count is wrong or a position is out of range; nothing has moved then. Or the GPU
+    /// The ground is a grid, a world or a limit surface, the count is wrong or a position is out of range; nothing has moved then. Or the GPU
     /// fails.
     pub fn set_positions<P: Pod + Into<[f32; 3]>>(&mut self, positions: &[P]) -> Result<()> {
         self.move_vertices(positions.len(), false, |to| {
@@ -88,6 +88,11 @@ impl Terrain {
         let scene = self.scene.get().or(motion.stale.as_ref()).expect("a scene is either fresh or stale");
         let (count, elevation) = match (&scene.ground, &motion.cage) {
             (_, Some(cage)) => (cage.plan.inputs, if are_raised { 0.0 } else { cage.elevation }),
+            (Ground::Mesh(mesh), None) if mesh.smooth.is_some() => {
+                return Err(Error::input(
+                    "a limit surface is ground in one pose; set the LimitSurface's positions, and make it again",
+                ));
+            }
             (Ground::Mesh(mesh), None) => (mesh.vertices().len(), 0.0),
             (Ground::Grid(_), None) => return Err(Error::input("a grid has heights to edit, not positions")),
             (Ground::World(_), None) => return Err(Error::input("a world has parts to move, not positions")),
@@ -180,6 +185,6 @@ pub(super) fn refined(cage: &Cage, levels: u32, backend: &Backend) -> Result<(Tr
     Ok((TriMesh::new(positions, refiner.triangles())?.with_anchor(cage.anchor())?, refiner.plan))
 }
 
-fn raised([x, y, z]: [f32; 3], elevation: f64) -> [f32; 3] {
+pub(super) fn raised([x, y, z]: [f32; 3], elevation: f64) -> [f32; 3] {
     [x, (f64::from(y) + elevation) as f32, z].map(flush)
 }

@@ -16,6 +16,7 @@ mod follow;
 mod gdal;
 mod heightmaps;
 mod huge_claims;
+mod limit;
 mod meshes;
 mod misses;
 mod outputs;

@@ -19,6 +19,7 @@ mod frame;
 mod indexes;
 mod layers;
 mod leaks;
+mod limit;
 #[cfg(feature = "io")]
 mod mesh_files;
 mod meshes;

@@ -8,9 +8,21 @@ use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use anyhow::{Context, Result};
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use same_file::Handle;
 
 use crate::paths::is_standard_stream;
+
+/// The inputs that flags name, which no command has to pass on.
+static PROTECTED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// Parses the path of an input that no output may replace.
+pub fn protected() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().map(|path| {
+        PROTECTED.lock().unwrap_or_else(PoisonError::into_inner).push(path.clone());
+        path
+    })
+}
 
 /// As messages have it.
 pub fn name(path: &Path) -> String {
@@ -37,10 +49,13 @@ pub fn reads(inputs: &[&Path], file: &Handle) -> bool {
         paths.filter_map(|path| Some(hash(&regular_file(&path)?))).collect()
     };
     let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-    inputs.iter().any(|&input| match is_standard_stream(input) {
-        true => Handle::stdin().is_ok_and(|stdin| stdin == *file),
-        false => known.entry(input.into()).or_insert_with(|| files_of(input)).contains(&hash(file)),
-    })
+    let protected = PROTECTED.lock().unwrap_or_else(PoisonError::into_inner);
+    inputs.iter().copied().chain(protected.iter().map(PathBuf::as_path)).any(
+        |input| match is_standard_stream(input) {
+            true => Handle::stdin().is_ok_and(|stdin| stdin == *file),
+            false => known.entry(input.into()).or_insert_with(|| files_of(input)).contains(&hash(file)),
+        },
+    )
 }
 
 /// Nothing else is opened, because opening a pipe would wait for its writer.

@@ -2,6 +2,7 @@
 //!
 //! WGSL promises none of the rounding that we need, so every pipeline has to show it before it is used.
 
+mod limits;
 mod queries;
 mod surfaces;
 
@@ -22,6 +23,8 @@ pub(super) async fn first_difference(gpu: &Gpu, program: Program) -> Result<Opti
         Sources::Queries { search, kind, is_moving } => {
             queries::first_difference(gpu, program, search, kind, is_moving).await
         }
+        Sources::Limits(kind) => limits::difference_in_drops(gpu, program, kind).await,
+        Sources::Evaluate => limits::difference_in_evaluation(gpu).await,
         Sources::Operations => difference_in_operations(gpu, CASES).await,
         Sources::Refine(_) => surfaces::difference_in_subdivision(gpu).await,
         Sources::Refit => surfaces::difference_in_refit(gpu).await,

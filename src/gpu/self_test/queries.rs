@@ -21,10 +21,10 @@ use crate::query::{
 const QUICK_STEPS: u32 = 6;
 
 /// One program on one ground.
-struct Trial<'a> {
-    gpu: &'a Gpu,
-    program: Program,
-    ground: ResidentGround,
+pub(super) struct Trial<'a> {
+    pub gpu: &'a Gpu,
+    pub program: Program,
+    pub ground: ResidentGround,
 }
 
 pub async fn first_difference(
@@ -69,7 +69,7 @@ impl Trial<'_> {
         task
     }
 
-    async fn drops(&self, scene: &Scene, segments: &[Segment], search: Search) -> Result<Option<String>> {
+    pub async fn drops(&self, scene: &Scene, segments: &[Segment], search: Search) -> Result<Option<String>> {
         let positions = Vec::from_iter(segments.iter().map(|path| path.start));
         let mut difference = None;
         for (probe, is_in_place) in

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use bytemuck::{cast_slice, must_cast_slice};
 
+use super::limit::{TABLES_AT, TOLERANCE_AT, Tables};
 use super::packed::{HEADER_WORDS, KIND_AT, MOTION_AT};
 use crate::base::{Error, FreeList, Result};
 use crate::ground::page;
@@ -171,9 +172,10 @@ impl Mirror {
         self.records[slot as usize] = take(&mut self.heap, RECORD_WORDS, serial)?;
         let (held, uses) = self.meshes.entry(serial).or_default();
         if *uses == 0 {
+            let tables = form.form.smooth().map_or(0, |smooth| Tables::of_ground(smooth).length());
             *held = take(
                 &mut self.heap,
-                mesh_layout(form)[3] as usize + form.form.mesh().triangles().len(),
+                mesh_layout(form)[3] as usize + form.form.mesh().triangles().len() + tables,
                 serial,
             )?;
             blocks.push(Block::Mesh(slot));
@@ -239,6 +241,7 @@ impl Mirror {
             directory[0],
             directory[1],
         ]);
+        words[TOLERANCE_AT] = contents.limits.tolerance.to_bits();
         words[MOTION_AT] = (!contents.moving.is_empty()).into();
         (words[MOTION_AT + 1], words[KIND_AT]) = (contents.frame_rate.unwrap_or(0.0).to_bits(), 2);
         words.extend(self.lattices.iter().map(|held| held.at));
@@ -352,4 +355,9 @@ fn write_mesh(form: &IndexedForm, at: u32, put: &mut dyn FnMut(u32, &[u32])) {
     put(at + triangles, must_cast_slice(index.bvh.slots()));
     put(at + rings, index.rings(form.form.mesh()));
     put(at + slots_at, &slots);
+    put(at + TABLES_AT as u32, &[form.form.smooth().map_or(0, |_| slots_at + count)]);
+    form.form
+        .smooth()
+        .into_iter()
+        .for_each(|smooth| put(at + slots_at + count, &Tables::of_ground(smooth).words()));
 }

@@ -3,6 +3,7 @@
 pub(crate) mod awkward;
 pub(crate) mod decimal;
 mod kind;
+pub(crate) mod limit;
 mod mirror;
 mod packed;
 pub(crate) mod text;

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use bytemuck::must_cast_slice;
 
+use super::limit::{TABLES_AT, TOLERANCE_AT, Tables};
 use crate::base::{Count, Error, Result};
 use crate::cpu::{AnyTree, Scene};
 use crate::ground::Edit;
@@ -74,6 +75,10 @@ impl<'a> Packed<'a> {
         self.append(must_cast_slice(&bvh.branches));
         self.header[1] = self.append(must_cast_slice(bvh.slots()));
         self.header[2] = self.append(must_cast_slice(&bvh.slabs));
+        if let Some(smooth) = &tree.mesh.smooth {
+            (self.header[TABLES_AT], self.header[TOLERANCE_AT]) =
+                (self.append(Tables::of_ground(smooth).words()), smooth.tolerance.to_bits());
+        }
         if with_rings {
             self.header[3] = self.append(tree.rings());
         }

@@ -13,6 +13,7 @@ pub(crate) const FENCED: &str = library!("fenced", "arithmetic", "operations");
 pub(crate) const SOFT_FLOAT: &str = library!("soft_float", "arithmetic", "operations");
 
 pub(crate) const SUBDIVISION: &str = library!("lattice", "subdivide");
+pub(crate) const PATCHES: &str = library!("vector", "patch");
 pub(crate) const PUBLIC: &str = library!("public", "facade", "self_test");
 pub(crate) const PUBLIC_COLLISIONS: &str = library!("public_collisions", "collisions_facade");
 pub(crate) const NO_COLLISIONS: &str = "fn tg_collision_passes(at: u32) -> bool { return false; }\n";
@@ -30,6 +31,14 @@ fn tree_of(kind: Kind) -> String {
         Kind::Grid => [GRID, library!("dense", "grid_tree")].concat(),
         Kind::Mesh => MESH.into(),
         Kind::World => [GRID, MESH, library!("pages", "placed", "world_tree")].concat(),
+    }
+}
+
+/// Drops onto limit surfaces, which need the queries too.
+pub(crate) fn limits_of(kind: Kind) -> &'static str {
+    match kind {
+        Kind::World => library!("patch", "smooth", "world_limits"),
+        _ => library!("patch", "smooth", "mesh_limits"),
     }
 }
 

@@ -280,6 +280,10 @@ impl Cage {
         self.elevation
     }
 
+    pub(crate) fn is_hole(&self, face: usize) -> bool {
+        self.is_hole[face]
+    }
+
     pub(crate) fn has_uvs(&self) -> bool {
         self.uvs.is_some()
     }

@@ -148,6 +148,51 @@ impl Creases {
         self
     }
 
+    /// Those of a part of the mesh, whose `vertices` and `edges` have these numbers here. Only what can bear on the
+    /// `inner` vertices is kept, so that parts which refine alike are equal.
+    pub fn cropped(&self, topology: &Topology, vertices: &[u32], edges: &[u32], inner: &[u32]) -> Self {
+        let blends = self.method == CreaseMethod::Chaikin;
+        let edge = |&edge: &u32| {
+            let touches = topology.edges[edge as usize].ends.iter().any(|end| inner.contains(end));
+            let sharpness = self.at(2 * edge);
+            run(vec![if touches || (blends && is_semi_sharp(sharpness)) { sharpness } else { 0.0 }])
+        };
+        // A crease that is cut off still takes part in Chaikin's blend.
+        let ghosts = |vertex: &u32| {
+            let cut_off =
+                topology.spokes_at(*vertex).iter().filter(|&spoke| blends && !edges.contains(&(spoke / 2)));
+            let all = cut_off.map(|&spoke| Ghost { sharpness: self.at(spoke), pins: false });
+            let kept = self.ghosts_at(*vertex).iter().copied().filter(|_| blends || inner.contains(vertex));
+            all.chain(kept).filter(|ghost| is_semi_sharp(ghost.sharpness)).collect()
+        };
+        let own = |vertex: &u32| if inner.contains(vertex) { self.vertices[*vertex as usize] } else { 0.0 };
+        Self {
+            vertices: vertices.iter().map(own).collect(),
+            runs: edges.iter().map(edge).collect(),
+            ghosts: vertices.iter().map(ghosts).collect(),
+            ..*self
+        }
+    }
+
+    /// Words that are equal only if the creases are, on one topology.
+    pub fn key(&self) -> impl Iterator<Item = u64> {
+        let ghosts = self.ghosts.iter().flat_map(|ghosts| {
+            ghosts
+                .iter()
+                .map(|ghost| if ghost.pins { -ghost.sharpness } else { ghost.sharpness })
+                .chain([0.0])
+        });
+        let edges = (0..self.runs.len()).map(|edge| self.piece(edge, 0));
+        self.vertices.iter().copied().chain(edges).chain(ghosts).map(f64::to_bits)
+    }
+
+    /// Whether a vertex has the rule that it will have at every later level.
+    pub fn is_settled(&self, topology: &Topology, vertex: u32) -> bool {
+        let spokes = topology.spokes_at(vertex).iter().map(|&spoke| self.at(spoke));
+        let ghosts = self.ghosts_at(vertex).iter().filter(|ghost| ghost.pins).map(|ghost| ghost.sharpness);
+        !spokes.chain(ghosts).chain([self.vertices[vertex as usize]]).any(is_semi_sharp)
+    }
+
     /// The crease rule's share in the point that splits a piece of an edge.
     pub fn share_in_piece(&self, child: &Self, edge: usize, piece: usize) -> f64 {
         let stays_sharp = child.is_sharp_joint(edge, 2 * piece + 1);

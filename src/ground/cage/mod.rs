@@ -6,14 +6,19 @@
 mod control;
 mod creases;
 mod lattice;
+mod patches;
 mod plan;
+mod quadtree;
+mod ring;
 mod stencils;
 mod topology;
 mod uv;
 
 pub use control::{Boundary, Cage, CreaseMethod, LinearUvs};
 pub(crate) use lattice::{Base, Lattice, Line, square};
+pub(crate) use patches::{Leaf, Patch, Patches, Posed};
 pub(crate) use plan::{Plan, Step};
+pub(crate) use quadtree::{Node, ROWS};
 pub(crate) use stencils::Term;
 
 /// No such corner or side.

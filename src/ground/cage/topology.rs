@@ -71,7 +71,7 @@ impl Topology {
         Self::with_edges(vertices, face_starts, vertex, edge, edges as usize)
     }
 
-    fn with_edges(
+    pub fn with_edges(
         vertices: usize,
         face_starts: Vec<u32>,
         vertex: Vec<u32>,
@@ -160,6 +160,11 @@ impl Topology {
     pub fn previous(&self, corner: u32) -> u32 {
         let face = self.corners_of(self.face_of(corner));
         if corner == face.start { face.end - 1 } else { corner - 1 }
+    }
+
+    /// The corners of a quad, from this one on.
+    pub fn quad_from(&self, corner: u32) -> [u32; 4] {
+        [corner, self.next(corner), self.next(self.next(corner)), self.previous(corner)]
     }
 
     /// The spoke by which a corner leaves its vertex.

@@ -2,11 +2,24 @@
 
 use super::creases::{Creases, Ghost, is_semi_sharp};
 use super::topology::Topology;
-use super::{Boundary, Cage, INFINITE, LinearUvs, Plan};
+use super::{Boundary, Cage, INFINITE, LinearUvs, Patches, Plan};
+use crate::base::Result;
 
 impl Cage {
     /// The plan for the UVs, and their values as points. Its quads are in the order of the positions' quads.
     pub(crate) fn uv_plan(&self, levels: u32) -> Option<(Plan, Vec<[f32; 3]>)> {
+        let (cage, creases) = self.opened()?;
+        Some((Plan::with_creases(&cage, creases(&cage), levels), cage.positions))
+    }
+
+    /// The same for their limit.
+    pub(crate) fn uv_patches(&self) -> Option<(Result<Patches>, Vec<[f32; 3]>)> {
+        let (cage, creases) = self.opened()?;
+        Some((Patches::with_creases(&cage, || creases(&cage)), cage.positions))
+    }
+
+    /// The second cage, and the way to its creases.
+    fn opened(&self) -> Option<(Self, impl Fn(&Self) -> Creases)> {
         let (uvs, indices) = self.uvs.as_ref()?;
         // One value for each distinct UV index at each vertex.
         let (mut points, mut value_of, mut first_value) = (Vec::new(), vec![0; indices.len()], vec![0]);
@@ -42,11 +55,11 @@ impl Cage {
             boundary: Boundary::EdgeOnly,
             ..Cage::plain(points, opened)
         };
-        let creases = match self.linear_uvs {
+        let creases = move |cage: &Self| match self.linear_uvs {
             LinearUvs::All => Creases::linear(&cage.topology),
-            _ => Creases::of(&cage).with_ghosts(ghosts),
+            _ => Creases::of(cage).with_ghosts(ghosts.clone()),
         };
-        Some((Plan::with_creases(&cage, creases, levels), cage.positions))
+        Some((cage, creases))
     }
 }
 

@@ -38,6 +38,8 @@ impl Contents {
         if form.field.is_some() {
             *self.grids.entry(form.serial).or_default() += 1;
         }
+        self.limits.count += usize::from(form.smooth().is_some());
+        self.limits.allow_for(form, &stance);
         let (shape, name) = (Arc::clone(shape), (!name.is_empty()).then(|| Arc::new(name.into())));
         self.parts.insert(Placement {
             serial: serial(),
@@ -67,6 +69,10 @@ impl Contents {
                 self.touched.push(Piece::part(id.slot));
             }
             None => self.strike_off(first, shape.form.mesh().triangles().len()),
+        }
+        self.limits.count -= usize::from(shape.form.smooth().is_some());
+        if self.limits.count == 0 {
+            self.limits.tolerance = 0.0;
         }
         if past.is_some() {
             [&mut self.moving, &mut self.movers]
@@ -122,6 +128,7 @@ impl Contents {
 
     fn put(&mut self, slot: u32, stance: Stance) {
         let part = &mut self.parts[slot];
+        self.limits.allow_for(&part.shape.form, &stance);
         let before = std::mem::replace(&mut part.stance, stance);
         let past = part.past.get_or_insert_with(|| {
             self.movers.push(slot);

@@ -79,6 +79,7 @@ pub(crate) struct Page {
 
 #[derive(Clone, Default)]
 pub(crate) struct Contents {
+    pub limits: Limits,
     pub anchor: Anchor,
     pub parts: Slots<Placement>,
     pub lattices: Slots<Lattice>,
@@ -219,5 +220,22 @@ impl Contents {
         let half =
             (0..2).all(|k| cell[k] < field.axes[k].cells).then(|| field.half(cell, own as usize % 2))?;
         (!half.is_hole).then(|| half.corners.map(|corner| field.vertex(corner)))
+    }
+}
+
+/// The parts that are limit surfaces.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Limits {
+    pub count: usize,
+    /// At least that of each, as it is scaled.
+    pub tolerance: f32,
+}
+
+impl Limits {
+    pub(super) fn allow_for(&mut self, form: &super::Form, stance: &Stance) {
+        let Some(smooth) = form.smooth() else { return };
+        let squares = [0, 1, 2].map(|k| stance.rows.iter().map(|row| row[k] * row[k]).sum::<f32>());
+        self.tolerance =
+            self.tolerance.max(smooth.tolerance * squares.into_iter().fold(0.0, f32::max).sqrt());
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use crate::base::{Count, Error, Result, serial};
+use crate::ground::smooth::Smooth;
 use crate::ground::{Anchor, Heightfield, TriMesh};
 
 /// A material for each triangle of a mesh, each cell of a grid (row by row), or each face of a cage.
@@ -73,6 +74,10 @@ impl Form {
 
     pub fn of_mesh(mesh: TriMesh, cage: Option<Faces>) -> Self {
         let (bounds, anchor) = (mesh.bounds(), mesh.anchor());
+        let cage = cage.or(mesh.smooth.as_deref().map(|Smooth { posed, charts, cage, .. }| Faces {
+            count: cage.faces().len(),
+            of_patches: charts.iter().map(|chart| posed.patches.face_of(chart.patch)).collect(),
+        }));
         let mesh = Ok(Numbered { mesh, numbers: Vec::new() }).into();
         Self { serial: serial(), field: None, mesh, bounds, anchor, cage }
     }
@@ -101,6 +106,11 @@ impl Form {
     #[inline(always)]
     fn numbered(&self) -> &Numbered {
         self.mesh.get().and_then(|mesh| mesh.as_ref().ok()).expect("a placed mesh has been made")
+    }
+
+    #[inline]
+    pub fn smooth(&self) -> Option<&Smooth> {
+        self.mesh.get()?.as_ref().ok()?.mesh.smooth.as_deref()
     }
 
     /// The shape's own number for a triangle of its mesh.

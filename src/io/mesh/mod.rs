@@ -25,6 +25,8 @@ use super::{file, foreign};
 use crate::base::{Error, Result};
 use crate::ground::cage::Cage;
 use crate::ground::{Anchor, TriMesh};
+use crate::terrain::Backend;
+use crate::terrain::limit::LimitSurface;
 use crate::world::{Materials, Shape};
 
 /// What a mesh file does not say about itself.
@@ -138,11 +140,42 @@ pub fn parse_shape(
     options: &MeshOptions,
     levels: u32,
 ) -> Result<Shape> {
-    let name = name.as_ref();
-    let (shape, names) = match levels {
-        0 => named_mesh(bytes, name, options).map(|(mesh, names)| (Shape::new(mesh), names))?,
-        _ => {
+    parse_smoothed(bytes, name.as_ref(), options, Smoothing::Levels(levels))
+}
+
+/// What is made of a mesh.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Smoothing {
+    /// So many levels of subdivision, or none.
+    Levels(u32),
+    /// Its limit surface, with triangles within a tolerance.
+    Limit(Option<f32>),
+}
+
+impl Default for Smoothing {
+    fn default() -> Self {
+        Self::Levels(0)
+    }
+}
+
+/// As [`parse_shape`].
+pub fn parse_smoothed(
+    bytes: &[u8],
+    name: &Path,
+    options: &MeshOptions,
+    smoothing: Smoothing,
+) -> Result<Shape> {
+    let limit =
+        |cage, tolerance| Shape::new(LimitSurface::new(&cage, &Backend::cpu())?.to_ground(tolerance)?);
+    let (shape, names) = match smoothing {
+        Smoothing::Levels(0) => {
+            named_mesh(bytes, name, options).map(|(mesh, names)| (Shape::new(mesh), names))?
+        }
+        Smoothing::Levels(levels) => {
             named_cage(bytes, name, options).map(|(cage, names)| (Shape::subdivided(&cage, levels), names))?
+        }
+        Smoothing::Limit(tolerance) => {
+            named_cage(bytes, name, options).map(|(cage, names)| (limit(cage, tolerance), names))?
         }
     };
     let dressed = |shape: Shape| match names {

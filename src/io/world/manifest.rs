@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 
 use super::place::Place;
 use crate::base::{Count, Error, Result};
+use crate::io::mesh::Smoothing;
 use crate::io::sidecar::{FOR_ANY_FILE, FOR_HEIGHTMAPS, RECORD, choice, get, unknown_keys};
 use crate::io::text::quoted;
 use crate::io::{Encoding, Sidecar, file, json};
@@ -14,7 +15,7 @@ use crate::io::{Encoding, Sidecar, file, json};
 pub const MAX_NAME_BYTES: usize = 1024;
 
 const PLACING: [&str; 6] = ["file", "name", "translation", "rotation", "scale", "layers"];
-const FOR_MESHES: [&str; 1] = ["subdivide"];
+const FOR_MESHES: [&str; 2] = ["subdivide", "limit_tolerance"];
 const FOR_PICTURES: [&str; 1] = ["encoding"];
 
 pub struct Manifest {
@@ -36,7 +37,7 @@ pub struct Entry {
 pub struct Keys {
     pub sidecar: Sidecar,
     pub encoding: Option<Encoding>,
-    pub subdivide: u32,
+    pub subdivide: Smoothing,
     /// As they were given, in the order of their names.
     given: Map<String, Value>,
 }
@@ -83,14 +84,23 @@ impl Entry {
         let as_sidecar = given
             .clone()
             .into_iter()
-            .filter(|(key, _)| key != "encoding" && key != "subdivide")
+            .filter(|(key, _)| key != "encoding" && !FOR_MESHES.contains(&key.as_str()))
             .chain([("format".into(), 1.into())])
             .collect();
         let encoding = choice(part, "encoding", &["terrarium"], &["terrain-rgb"])?;
         let keys = Keys {
             sidecar: Sidecar::from_json(&as_sidecar)?.unwrap_or_default(),
             encoding: encoding.map(|is_rgb| if is_rgb { Encoding::TerrainRgb } else { Encoding::Terrarium }),
-            subdivide: get(part, "subdivide")?.unwrap_or(0),
+            subdivide: match (part["subdivide"] == "limit", get(part, "limit_tolerance")?) {
+                (true, tolerance) => Smoothing::Limit(tolerance),
+                (false, None) if part["subdivide"].is_string() => {
+                    return Err(Error::input("\"subdivide\" must be a number of levels, or \"limit\""));
+                }
+                (false, None) => Smoothing::Levels(get(part, "subdivide")?.unwrap_or(0)),
+                (false, Some(_)) => {
+                    return Err(Error::input("\"limit_tolerance\" needs \"subdivide\": \"limit\""));
+                }
+            },
             given,
         };
 

@@ -16,7 +16,8 @@ use crate::io::heightmap::ground::read_turned;
 use crate::io::heightmap::outline::Outline;
 use crate::io::heightmap::placement::Placement;
 use crate::io::heightmap::system::Agreement;
-use crate::io::{HeightmapOptions, MeshOptions, file, is_mesh, parse_shape};
+use crate::io::mesh::parse_smoothed;
+use crate::io::{HeightmapOptions, MeshOptions, file, is_mesh};
 use crate::query::Up;
 use crate::world::Shape;
 
@@ -268,7 +269,7 @@ fn mesh(path: &Path, Keys { sidecar, subdivide, .. }: &Keys, on_warning: Option<
     let mut options = MeshOptions::default();
     (options.height_scale, options.height_offset) = (sidecar.height_scale, sidecar.height_offset);
     (options.z_up, options.on_warning) = (sidecar.z_up == Some(true), on_warning);
-    Ok(Node::of_shape(parse_shape(&file::read(path)?, path, &options, *subdivide)?, false))
+    Ok(Node::of_shape(parse_smoothed(&file::read(path)?, path, &options, *subdivide)?, false))
 }
 
 fn rotated(path: &Path, options: &HeightmapOptions) -> Result<Node> {

@@ -44,7 +44,7 @@ impl Refinement {
         for field in &self.fields[1..] {
             flights.push(field.download(&self.gpu, commands)?);
         }
-        Ok(Copies { flights, count: 0, revision: 0 })
+        Ok(Copies::new(flights))
     }
 
     pub fn check(&self, refiner: &mut Refiner, copies: Copies) -> Result<Report> {

@@ -12,8 +12,13 @@ pub(crate) struct Copies {
 }
 
 impl Copies {
+    /// Of a pass that has no terrain.
+    pub fn new(flights: Vec<Flight>) -> Self {
+        Self { flights, count: 0, revision: 0 }
+    }
+
     /// Waits for them. They must be of these fields, perhaps with a count after them.
-    pub(super) fn words<'a>(self, fields: impl IntoIterator<Item = &'a Field>) -> Result<Vec<Vec<u32>>> {
+    pub fn words<'a>(self, fields: impl IntoIterator<Item = &'a Field>) -> Result<Vec<Vec<u32>>> {
         let all: Vec<_> = self.flights.into_iter().map(Flight::words).collect::<Result<_>>()?;
         let mut rest = all.iter();
         let are_theirs =

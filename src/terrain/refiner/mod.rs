@@ -1,5 +1,6 @@
 //! Catmull–Clark subdivision: topology once, positions as often as wanted.
 
+mod displace;
 #[cfg(any(feature = "wgpu_29", feature = "wgpu_30", feature = "wgpu_31"))]
 mod resident;
 mod size;

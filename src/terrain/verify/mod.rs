@@ -1,6 +1,7 @@
 //! Checks results against the CPU's bits and the f64 reference.
 
 mod heights;
+mod limit;
 mod searches;
 mod surface;
 mod words;

@@ -59,7 +59,10 @@ fn check_drops(
         let position = query.position(index);
         let expected = witness.drop_one(scene, position, probe, true);
         let found = landing(query, index, expected);
-        let verdict = (found == expected).then(|| judge.drop(position, probe, found));
+        let verdict = (found == expected).then(|| match scene.is_smooth_for(probe) {
+            true => super::limit::judge_landing(witness, scene, &judge, position, probe),
+            false => judge.drop(position, probe, found),
+        });
         report.record(index, verdict, || {
             [
                 format!("the ground at {position:?} for {probe:?}"),
@@ -129,7 +132,12 @@ fn check_collisions(
 
 impl Report {
     /// Without a verdict, the bits are not the witness's. `describe` gives the query, the result and the witness's.
-    fn record(&mut self, index: usize, verdict: Option<Verdict>, describe: impl FnOnce() -> [String; 3]) {
+    pub(super) fn record(
+        &mut self,
+        index: usize,
+        verdict: Option<Verdict>,
+        describe: impl FnOnce() -> [String; 3],
+    ) {
         self.count(verdict.and_then(Result::ok), || {
             let [query, found, witness] = describe();
             let expected = match verdict {

@@ -1,6 +1,7 @@
 //! Passes on the caller's device. Each version's module compiles this one source against its own `wgpu`.
 
 mod items;
+mod limit_pass;
 mod pass;
 mod refine_pass;
 mod snapshot;
@@ -9,6 +10,7 @@ mod surface;
 use std::sync::Arc;
 
 pub use items::{Count, Items, read_back};
+pub use limit_pass::LimitPass;
 pub use pass::{Particles, Pass};
 pub use refine_pass::RefinePass;
 pub use snapshot::Snapshot;

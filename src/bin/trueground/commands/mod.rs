@@ -6,6 +6,7 @@ pub mod cast;
 pub mod clamp;
 pub mod completions;
 pub mod doctor;
+pub mod evaluate;
 pub mod follow;
 pub mod height;
 pub mod info;

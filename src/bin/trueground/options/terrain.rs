@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use trueground::internal::{self, Stream};
+use trueground::internal::{self, Smoothing, Stream};
 use trueground::io::{self, HeightmapOptions, MeshOptions, SampleType};
 use trueground::world::{Shape, World};
-use trueground::{Axes, Backend, Diagonals, Engine, Heightfield, Terrain, Up};
+use trueground::{Axes, Backend, Diagonals, Engine, Heightfield, Refiner, Terrain, TriMesh, Up};
 
 use super::dialect::GridDialectArgs;
-use super::values::{diagonals, engine, finite, memory, origin, size, spacing};
+use super::values::{diagonals, engine, finite, memory, origin, size, smoothing, spacing, tolerance};
+use super::{DisplaceArgs, displaced};
 use crate::input::{self};
 use crate::output::{progress, warn};
 use crate::paths::is_standard_stream;
@@ -77,9 +78,14 @@ struct TerrainFlags {
     /// With z, the horizontal coordinates are x and y [default: z if georeferenced, else y]
     #[arg(long, ignore_case = true)]
     up: Option<UpName>,
-    /// Refine a mesh by this many levels of Catmull–Clark first
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    subdivide: u32,
+    /// Refine a mesh by this many levels of Catmull–Clark first, or with `limit` take its limit surface itself
+    #[arg(long, value_name = "N|limit", default_value = "0", value_parser = smoothing)]
+    subdivide: Smoothing,
+    /// How near to a limit surface its triangles lie, which spheres and casts meet [default: a mean edge / 200]
+    #[arg(long, value_name = "D", value_parser = tolerance, allow_hyphen_values = true)]
+    limit_tolerance: Option<f32>,
+    #[command(flatten)]
+    displace: DisplaceArgs,
     /// Keep about this much of a world's tiles in memory, as in 500MB
     #[arg(long, value_name = "SIZE", default_value = "2GiB", value_parser = memory)]
     memory: u64,
@@ -156,7 +162,7 @@ impl TerrainArgs {
     }
 
     fn world(&self) -> Result<Site> {
-        if self.flags.subdivide > 0 {
+        if self.smoothing()? != Smoothing::Levels(0) {
             return Err(self.misplaced(
                 "--subdivide",
                 "a world",
@@ -175,17 +181,12 @@ impl TerrainArgs {
         let is_mesh = |bytes: &[u8]| self.flags.sample_type.is_none() && io::is_mesh(bytes, &self.terrain);
         let (mut options, mut shape, mut companions) = (self.heightmap_options(), None, Vec::new());
         let terrain = match &bytes {
-            Some(bytes) if is_mesh(bytes) && with_materials => {
-                let own: &Shape = shape.insert(io::parse_shape(
-                    bytes,
-                    &self.terrain,
-                    &self.mesh_options()?,
-                    self.flags.subdivide,
-                )?);
-                Terrain::new(internal::mesh_of(own)?, &Backend::cpu())?
+            Some(bytes) if is_mesh(bytes) => {
+                let terrain;
+                (terrain, shape) = self.mesh(bytes, with_materials)?;
+                terrain
             }
-            Some(bytes) if is_mesh(bytes) => self.mesh(bytes)?,
-            _ if self.flags.subdivide > 0 => {
+            _ if self.smoothing()? != Smoothing::Levels(0) => {
                 return Err(self.misplaced("--subdivide", "a heightmap", "meshes"));
             }
             Some(bytes) => {
@@ -235,16 +236,45 @@ impl TerrainArgs {
         Ok(options)
     }
 
-    fn mesh(&self, bytes: &[u8]) -> Result<Terrain> {
-        let options = self.mesh_options()?;
-        Ok(match self.flags.subdivide {
-            0 => Terrain::new(io::parse_mesh(bytes, &self.terrain, &options)?, &Backend::cpu())?,
-            levels => Terrain::subdivided(
-                &io::parse_cage(bytes, &self.terrain, &options)?,
-                levels,
-                &Backend::cpu(),
-            )?,
-        })
+    fn smoothing(&self) -> Result<Smoothing, Usage> {
+        let TerrainFlags { subdivide, limit_tolerance, ref displace, .. } = self.flags;
+        match subdivide {
+            Smoothing::Limit(_) | Smoothing::Levels(0) if displace.is_given() => Err(Usage(
+                "--displace moves vertices, so it needs --subdivide with a number of levels".into(),
+            )),
+            Smoothing::Limit(_) => Ok(Smoothing::Limit(limit_tolerance)),
+            _ if limit_tolerance.is_some() => Err(Usage("--limit-tolerance needs --subdivide limit".into())),
+            levels => Ok(levels),
+        }
+    }
+
+    /// With its shape, if that has the materials.
+    fn mesh(&self, bytes: &[u8], with_materials: bool) -> Result<(Terrain, Option<Shape>)> {
+        let (options, smoothing, cpu) = (self.mesh_options()?, self.smoothing()?, Backend::cpu());
+        let cage = || io::parse_cage(bytes, &self.terrain, &options);
+        let terrain = match smoothing {
+            Smoothing::Levels(levels) if self.flags.displace.is_given() => {
+                let cage = cage()?;
+                let mut refiner = Refiner::new(&cage, levels, &cpu)?;
+                let moves = self.flags.displace.moves(&mut refiner, &cage, &self.terrain)?;
+                let raised = |[x, y, z]: [f32; 3]| [x, (f64::from(y) + cage.elevation()) as f32, z];
+                let positions =
+                    displaced(refiner.refine(cage.positions())?.positions, &moves).into_iter().map(raised);
+                Terrain::new(TriMesh::new(positions, refiner.triangles())?.with_anchor(cage.anchor())?, &cpu)?
+            }
+            Smoothing::Levels(0) if !with_materials => {
+                Terrain::new(io::parse_mesh(bytes, &self.terrain, &options)?, &cpu)?
+            }
+            Smoothing::Levels(levels) if !with_materials => Terrain::subdivided(&cage()?, levels, &cpu)?,
+            _ => {
+                let shape = internal::parse_smoothed(bytes, &self.terrain, &options, smoothing)?;
+                return Ok((
+                    Terrain::new(internal::mesh_of(&shape)?, &cpu)?,
+                    with_materials.then_some(shape),
+                ));
+            }
+        };
+        Ok((terrain, None))
     }
 
     fn misplaced(&self, flag: &str, kind: &str, other_kind: &str) -> anyhow::Error {

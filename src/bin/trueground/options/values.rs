@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use trueground::internal::Smoothing;
 use trueground::{Diagonals, Engine};
 
 pub fn finite<T: FromStr + Copy + Into<f64>>(text: &str) -> Result<T, String> {
@@ -13,6 +14,21 @@ pub fn finite<T: FromStr + Copy + Into<f64>>(text: &str) -> Result<T, String> {
 pub fn radius(text: &str) -> Result<f32, String> {
     let radius = Some(finite(text)?).filter(|radius| (0.0..=trueground::MAX_MAGNITUDE).contains(radius));
     radius.ok_or_else(|| format!("a radius is from 0 to {:e}", trueground::MAX_MAGNITUDE))
+}
+
+pub fn tolerance(text: &str) -> Result<f32, String> {
+    Some(finite(text)?)
+        .filter(|&tolerance| tolerance > 0.0)
+        .ok_or_else(|| "a tolerance is more than 0".into())
+}
+
+pub fn smoothing(text: &str) -> Result<Smoothing, String> {
+    match text.eq_ignore_ascii_case("limit") {
+        true => Ok(Smoothing::Limit(None)),
+        false => {
+            text.parse().map(Smoothing::Levels).map_err(|_| "it takes a number of levels, or limit".into())
+        }
+    }
 }
 
 pub fn origin(text: &str) -> Result<[f64; 2], String> {

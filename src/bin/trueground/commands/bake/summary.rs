@@ -77,7 +77,7 @@ impl Tally {
         }
         if self.is_bound {
             tell(
-                "          the source overlaps itself, so these are guaranteed bounds, measured from its top surface",
+                "          the source overlaps itself or is a limit surface, so these are guaranteed bounds, measured from its top surface",
             );
         }
         if self.holes > 0 {
