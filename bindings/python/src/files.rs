@@ -11,7 +11,7 @@ use trueground::world::World;
 
 use crate::cage::Cage;
 use crate::options::{self, Compute, parsed};
-use crate::terrain::Terrain;
+use crate::terrain::{Terrain, on_limit};
 use crate::work::{detached, warn};
 
 /// The heightmap that some ground was read from, which a bake takes its reference system and its levels from.
@@ -40,7 +40,9 @@ pub struct Reading {
     delimiter: Option<u8>,
     decimal: Option<u8>,
     skip: u64,
-    subdivide: u32,
+    /// `None` is the limit surface.
+    subdivide: Option<u32>,
+    limit_tolerance: Option<f32>,
     up: Option<String>,
 }
 
@@ -50,7 +52,7 @@ impl Reading {
     }
 
     fn for_heightmap(&self, path: &std::path::Path) -> PyResult<HeightmapOptions> {
-        if self.subdivide > 0 {
+        if self.subdivide != Some(0) {
             return Err(PyValueError::new_err(format!("{}: `subdivide` is for meshes", path.display())));
         }
         let mut options = HeightmapOptions::default();
@@ -130,13 +132,11 @@ pub fn open_file(
 ) -> PyResult<Terrain> {
     if reading.sample_type.is_none() && io::is_mesh(&bytes, &path) {
         let options = reading.for_mesh(&path)?;
+        let cage = || io::parse_cage(&bytes, &path, &options);
         let open = || match reading.subdivide {
-            0 => trueground::Terrain::new(io::parse_mesh(&bytes, &path, &options)?, &compute.open()?),
-            levels => trueground::Terrain::subdivided(
-                &io::parse_cage(&bytes, &path, &options)?,
-                levels,
-                &compute.open()?,
-            ),
+            Some(0) => trueground::Terrain::new(io::parse_mesh(&bytes, &path, &options)?, &compute.open()?),
+            Some(levels) => trueground::Terrain::subdivided(&cage()?, levels, &compute.open()?),
+            None => on_limit(&cage()?, reading.limit_tolerance, &compute),
         };
         return Ok(reading.terrain(detached(py, open)?, None));
     }

@@ -5,6 +5,7 @@ mod bakes;
 mod cage;
 mod doctor;
 mod files;
+mod limit;
 mod options;
 mod points;
 mod queries;
@@ -25,6 +26,7 @@ mod _native {
         doctor::diagnose,
         files::{demo, files_beside, is_world, open_cage, open_file, open_world},
         grey_png,
+        limit::Limit,
         points::{heights, one_height, scan},
         queries::{cast, clamp, collide, contacts, floors, is_clear, normals},
         run_command,

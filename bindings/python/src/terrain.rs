@@ -1,6 +1,7 @@
 //! Ground, and what can be said of it without a query.
 
 use pyo3::prelude::*;
+use trueground::limit::LimitSurface;
 use trueground::view::Views;
 use trueground::world::{Part, Shape, Transform, World};
 use trueground::{Anchor, Axes, Ground, Heightfield, TriMesh, Up};
@@ -89,6 +90,13 @@ impl Terrain {
         })
     }
 
+    #[staticmethod]
+    fn limit(py: Python, cage: &Cage, tolerance: Option<f32>, compute: Compute) -> PyResult<Self> {
+        detached(py, || {
+            Ok(Self { inner: on_limit(&cage.inner, tolerance, &compute)?, up: cage.up, source: None })
+        })
+    }
+
     /// The world has the axes of the first grid, so that grids stay tiles, and its origin there.
     #[staticmethod]
     fn world(py: Python, parts: Vec<Placement>, is_z_up: bool, compute: Compute) -> PyResult<Self> {
@@ -148,6 +156,15 @@ impl Terrain {
     fn part_of(&self, triangle: u32) -> Option<&str> {
         self.inner.identify(triangle).map(|identity| identity.name)
     }
+}
+
+pub fn on_limit(
+    cage: &trueground::Cage,
+    tolerance: Option<f32>,
+    compute: &Compute,
+) -> trueground::Result<trueground::Terrain> {
+    let backend = compute.open()?;
+    trueground::Terrain::new(LimitSurface::new(cage, &backend)?.to_ground(tolerance)?, &backend)
 }
 
 /// A quaternion's axis is a pseudovector, so a mirror reverses it too.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from os import PathLike
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, Literal, Unpack
 
 from . import _native, _options
 from ._options import Area, ComputeOptions, Pair, Up, choice, numbers, pair, whole
@@ -32,7 +32,8 @@ def open(
     delimiter: str | None = None,
     decimal: str | None = None,
     skip: int = 0,
-    subdivide: int = 0,
+    subdivide: int | Literal["limit"] = 0,
+    limit_tolerance: float | None = None,
     area: Area | None = None,
     up: Up | None = None,
     **compute: Unpack[ComputeOptions],
@@ -60,7 +61,8 @@ def open(
         delimiter: That of a grid in text.
         decimal: Its decimal mark.
         skip: The lines before it.
-        subdivide: Levels of Catmull-Clark for a mesh.
+        subdivide: Levels of Catmull-Clark for a mesh, or its limit surface itself.
+        limit_tolerance: See `Terrain.from_cage`.
         area: Of a world, reads only the tiles between these two corners.
         up: Which axis points up, both in a mesh's file and in your vectors. Without it a mesh is read as Y-up, and your
             vectors have the height last.
@@ -84,7 +86,7 @@ def open(
         _character("delimiter", delimiter),
         _character("decimal", decimal),
         whole("skip", skip),
-        whole("subdivide", subdivide),
+        *_options.smoothing("subdivide", subdivide, limit_tolerance),
         None if up is None else choice("up", up, Up),
     )
     file, axis, how = Path(path).absolute(), reading.up or "z", _options.compute(compute)

@@ -72,6 +72,16 @@ def pair(keyword: str, value: Pair | None, *, one_for_all: bool = True) -> Any:
     return None if value is None else numbers(keyword, value, 2, one_for_all=one_for_all)
 
 
+def smoothing(keyword: str, levels: int | str, tolerance: float | None, least: int = 0) -> tuple[int | None, Any]:
+    """Levels of subdivision, or `None` for the limit surface, and then that one's tolerance."""
+    if isinstance(levels, str):
+        choice(keyword, levels, Literal["limit"])
+        return None, None if tolerance is None else numbers("limit_tolerance", tolerance)
+    if tolerance is not None:
+        raise ValueError(f"limit_tolerance needs {keyword}='limit'")
+    return whole(keyword, levels, least), None
+
+
 def size(keyword: str, value: int | tuple[int, int] | None, least: int = 0) -> list[int] | None:
     """Two integers, or `None`."""
     if value is None:

@@ -28,5 +28,7 @@ class Reading(NamedTuple):
     delimiter: int | None = None
     decimal: int | None = None
     skip: int = 0
-    subdivide: int = 0
+    subdivide: int | None = 0
+    """`None` is the limit surface."""
+    limit_tolerance: float | None = None
     up: str | None = None

@@ -35,11 +35,11 @@ def warn(message: str) -> None:
 
 
 class Status(IntEnum):
-    """Why a height or a `t` is NaN."""
+    """Why a height, a `t` or a point of a limit surface is NaN."""
 
     OK = 0
     OUTSIDE = 1
-    """The point is beyond the ground's border."""
+    """The point is beyond the ground's border, or u or v is not from 0 to 1."""
     HOLE = 2
     """The triangles there have been removed."""
     NOTHING_BELOW = 3
@@ -50,6 +50,8 @@ class Status(IntEnum):
     """The cast meets nothing."""
     STARTS_INSIDE = 6
     """The cast starts under the ground, or its sphere in it."""
+    NO_SUCH_FACE = 7
+    """The cage has no such face, or the face no such corner."""
 
 
 def status(answers: ArrayLike) -> NDArray[np.uint8]:
@@ -94,6 +96,32 @@ class Surface(NamedTuple):
     def triangles(self) -> NDArray[np.uint32]:
         """Two for each quad, as `Terrain.from_cage` has them."""
         return self.quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+
+
+class LimitPoints(NamedTuple):
+    """A limit surface at some places. Where `status` is not `Status.OK`, the numbers are NaN."""
+
+    position: NDArray[np.float64]
+    normal: Floats
+    du: Floats
+    """The position's derivative by u."""
+    dv: Floats
+    texture: Floats | None
+    """The cage's own UVs there, if it has any."""
+    status: NDArray[np.uint8]
+
+
+class Tessellation(NamedTuple):
+    """Triangles whose vertices lie on a limit surface, with no cracks."""
+
+    vertices: NDArray[np.float64]
+    triangles: NDArray[np.uint32]
+    normals: Floats
+    uvs: Floats | None
+    uv_triangles: NDArray[np.uint32] | None
+    """For each triangle, which of the UVs its corners have."""
+    distance: float
+    """The greatest that was measured from the surface, plus a tenth."""
 
 
 class Certificate(NamedTuple):

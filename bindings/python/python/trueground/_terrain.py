@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from os import PathLike
-from typing import Any, NamedTuple, Self, Unpack
+from typing import Any, Literal, NamedTuple, Self, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -92,11 +92,23 @@ class Terrain(Queries):
         return cls(_mesh, (local, corners.copy(), origin, axis == "z"), axis, _options.compute(compute))
 
     @classmethod
-    def from_cage(cls, cage: Cage, levels: int, **compute: Unpack[ComputeOptions]) -> Self:
-        """The triangles of a cage after some levels of Catmull-Clark, in the cage's axes."""
+    def from_cage(
+        cls,
+        cage: Cage,
+        levels: int | Literal["limit"],
+        *,
+        limit_tolerance: float | None = None,
+        **compute: Unpack[ComputeOptions],
+    ) -> Self:
+        """The triangles of a cage after some levels of Catmull-Clark, or its limit surface itself, in the cage's axes.
+
+        On the limit surface, spheres and casts meet triangles within `limit_tolerance` of it: by default, 1/200 of the
+        mean length of the cage's edges.
+        """
         if not isinstance(cage, Cage):
             raise ValueError(f"cage is a {type(cage).__name__}; it must be a Cage")
-        return cls(_subdivided, (cage, whole("levels", levels, 1)), cage._up, _options.compute(compute))
+        smoothing = _options.smoothing("levels", levels, limit_tolerance, 1)
+        return cls(_subdivided, (cage, *smoothing), cage._up, _options.compute(compute))
 
     @classmethod
     def from_parts(cls, parts: Iterable[Part | Terrain], **compute: Unpack[ComputeOptions]) -> Self:
@@ -231,7 +243,9 @@ def _mesh(*recipe: Any) -> _native.Terrain:
     return _native.Terrain.mesh(*recipe)
 
 
-def _subdivided(cage: Cage, levels: int, compute: Compute) -> _native.Terrain:
+def _subdivided(cage: Cage, levels: int | None, tolerance: float | None, compute: Compute) -> _native.Terrain:
+    if levels is None:
+        return _native.Terrain.limit(cage._inner, tolerance, compute)
     return _native.Terrain.subdivided(cage._inner, levels, compute)
 
 
