@@ -35,12 +35,9 @@ fn main() -> anyhow::Result<()> {
     let blocked = crowd.poses().iter().filter(|pose| pose.status == Status::Blocked).count();
     println!("{blocked} of {WALKERS} walkers are held up by a slope that is too steep");
     let is_steep = |normal: [f32; 3]| normal[1] < 40f32.to_radians().cos();
-    let mut picture =
-        Picture::of(
-            &terrain,
-            cameras.poses()[0],
-            |impact| if is_steep(impact.normal) { ROCK } else { GRASS },
-        )?;
+    let mut picture = Picture::of(&terrain, cameras.poses()[0], |impact| {
+        (if is_steep(impact.normal) { ROCK } else { GRASS }, impact.normal.into())
+    })?;
     picture.crowd(crowd.poses());
     picture.save(&std::env::args().nth(1).unwrap_or("crowd.png".into()))
 }

@@ -42,7 +42,7 @@ pub fn parry_field(heights: &[f32], extent: f32) -> HeightField {
 
 /// Compiles `benches/NAME.cpp` against the first of the libraries that links.
 pub fn build_peer(name: &str, libraries: &[&str], needs: &str) -> PathBuf {
-    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(Path::new(name).file_name().unwrap());
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("{name}.cpp"));
     let compiles = |library: &&str| {
         let mut compiler = Command::new("c++");

@@ -132,7 +132,7 @@ fn main() -> Result<()> {
     );
     println!("rain fell on {splashes:?}");
 
-    let paint = |impact: &Impact| match terrain
+    let colour = |impact: &Impact| match terrain
         .identify(impact.triangle)
         .map(|hit| hit.material_name.unwrap_or(hit.name))
     {
@@ -142,7 +142,8 @@ fn main() -> Result<()> {
         Some("road") => Vec3::new(0.72, 0.68, 0.58),
         _ => GRASS,
     };
-    let mut picture = Picture::of(&terrain, cameras.poses()[0], paint)?;
+    let mut picture =
+        Picture::of(&terrain, cameras.poses()[0], |impact| (colour(impact), impact.normal.into()))?;
     picture.crowd(crowd.poses());
     for (drop, behind) in rain.iter().flat_map(|drop| (0..24).map(move |k| (drop, k as f32 * 0.001))) {
         picture.ball(Vec3::from(drop.position) - RAIN * behind, 0.008, Vec3::new(1.3, 1.4, 1.6));

@@ -23,7 +23,12 @@ pub struct Picture {
 }
 
 impl Picture {
-    pub fn of(terrain: &Terrain, camera: Pose, paint: impl Fn(&Impact) -> Vec3) -> anyhow::Result<Self> {
+    /// `paint` gives a colour and a normal.
+    pub fn of(
+        terrain: &Terrain,
+        camera: Pose,
+        paint: impl Fn(&Impact) -> (Vec3, Vec3),
+    ) -> anyhow::Result<Self> {
         let camera =
             Affine3A::from_rotation_translation(Quat::from_array(camera.rotation()), camera.position.into());
         let ray = |k: usize| {
@@ -32,7 +37,10 @@ impl Picture {
         };
         let mut hits = vec![Hit::default(); WIDTH * HEIGHT];
         terrain.cast(&(0..hits.len()).map(ray).collect::<Vec<_>>(), &mut hits)?;
-        let shade = |impact: Impact| (lit(paint(&impact), impact.normal.into(), impact.t), impact.t);
+        let shade = |impact: Impact| {
+            let (colour, normal) = paint(&impact);
+            (lit(colour, normal, impact.t), impact.t)
+        };
         Ok(Self {
             camera,
             samples: hits.iter().map(|hit| hit.get().map_or((SKY, f32::MAX), shade)).collect(),
