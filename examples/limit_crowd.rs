@@ -40,8 +40,8 @@ fn main() -> anyhow::Result<()> {
         crowd.step(&terrain, &moves, 1.0 / 30.0)?;
     }
 
-    let mut camera = Pose::new([0.0, 27.0, -23.0], 0.0);
-    camera.pitch = -0.66;
+    let mut camera = Pose::new([0.0, 33.0, -27.0], 0.0);
+    camera.pitch = -0.68;
     // A ray meets the limit surface's triangles, and a contact has the surface's own normal.
     let shade = |impact: &Impact| {
         let normal = Vec3::from(terrain.contact(impact.point, Probe::topmost()).normal());

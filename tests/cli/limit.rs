@@ -80,7 +80,7 @@ fn limit_is_ground_alone_in_a_world_and_for_a_bake() {
     world(r#""subdivide": "limt""#).fails("info a.world.json", 1, "a number of levels, or \"limit\"");
     world(r#""limit_tolerance": 1"#).fails("info a.world.json", 1, "needs \"subdivide\": \"limit\"");
     folder.fails("info hill.obj --limit-tolerance 1", 2, "needs --subdivide limit");
-    folder.fails("info s.csv --subdivide limit", 1, "--subdivide");
+    folder.fails("info s.csv --subdivide limit", 2, "--subdivide is for meshes");
 
     folder.out("bake hill.obj --subdivide limit --out-spacing 0.5 -o hill.r32");
     assert_column(&folder.out("height hill.r32 p.csv"), "height", &HEIGHTS);

@@ -1,20 +1,20 @@
 //! The `trueground` command. Each subcommand parses, calls the library and prints.
 
-mod apart;
-mod bounds;
-mod commands;
-mod failure;
-mod input;
+pub(crate) mod apart;
+pub(crate) mod bounds;
+pub(crate) mod commands;
+pub(crate) mod failure;
+pub(crate) mod input;
 #[cfg(unix)]
-mod memory;
-mod model_file;
-mod options;
-mod output;
-mod paths;
-mod points;
-mod site;
-mod table;
-mod usage;
+pub(crate) mod memory;
+pub(crate) mod model_file;
+pub(crate) mod options;
+pub(crate) mod output;
+pub(crate) mod paths;
+pub(crate) mod points;
+pub(crate) mod site;
+pub(crate) mod table;
+pub(crate) mod usage;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -28,7 +28,7 @@ use clap::Parser;
     version,
     after_help = "Exit codes: 0 done, 1 bad input or I/O, 2 usage, 3 verification failed."
 )]
-enum Command {
+pub(crate) enum Command {
     Info(commands::info::Args),
     Height(commands::height::Args),
     Clamp(commands::clamp::Args),
@@ -46,7 +46,7 @@ enum Command {
     Completions(commands::completions::Args),
 }
 
-#[allow(dead_code, reason = "the Python package compiles this file as a library")]
+#[allow(dead_code, reason = "the Python package compiles this file as a module")]
 fn main() -> ExitCode {
     run(std::env::args_os(), &[]).into()
 }
