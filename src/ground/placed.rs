@@ -42,12 +42,7 @@ impl Ground {
 impl Map for Ground {
     fn to_local(&self, axis: usize, coordinates: &[f64], local: &mut [f32]) {
         match self {
-            Self::Grid(field) if axis != 1 => {
-                local
-                    .iter_mut()
-                    .zip(coordinates)
-                    .for_each(|(local, &coordinate)| *local = field.along(axis / 2, coordinate));
-            }
+            Self::Grid(field) if axis != 1 => field.all_along(axis / 2, coordinates, local),
             Self::World(world) if axis != 1 => {
                 let pairs = local.iter_mut().zip(coordinates);
                 pairs.for_each(|(local, &coordinate)| *local = world.along(axis / 2, coordinate));

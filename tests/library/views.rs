@@ -385,3 +385,23 @@ fn segment_tells_what_it_was_made_of() {
     assert_eq!(parts(segment), ([1.0; 3], Some([3.0; 3]), [2.0; 3], 0.5, false));
     assert_eq!(parts(ray), ([1.0; 3], None, [3.0; 3], 0.0, true));
 }
+
+#[test]
+fn map_coordinates_on_and_beside_lines_are_rounded_as_one_point_is() {
+    let mut random = Random(11);
+    for (anchor, spacing) in [([0.0, 0.0], 0.1), ([500_000.3, -4_000_000.7], 0.3), ([-7.0, 1e-3], 1.0)] {
+        let field =
+            Heightfield::new(Vec::from_iter((0..1600).map(|k| (k % 3) as f32 * 1e6)), [40, 40]).unwrap();
+        let field = field.with_spacing([spacing; 2]).unwrap().with_anchor(Anchor::at(anchor)).unwrap();
+        let mut near = |start: f64| {
+            let line = start + spacing * (f64::from(random.below(42)) - 1.0);
+            line + f64::from(random.unit() - 0.5)
+                * random.pick(&[0.0, 3e-14 * line, 1e-13 * line, 1e-7, spacing, f64::NAN])
+        };
+        let points = Vec::from_iter((0..20_000).map(|_| anchor.map(&mut near)));
+        let (terrain, mut heights) =
+            (Terrain::new(field, &Backend::cpu()).unwrap(), vec![Height::default(); points.len()]);
+        terrain.views(Up::Y).heights(Vectors::new(&points[..]), ViewMut::new(&mut heights)).unwrap();
+        assert!(points.iter().map(|&point| terrain.height(terrain.ground().to_local(point))).eq(heights));
+    }
+}

@@ -22,6 +22,30 @@ impl Heightfield {
         onto_axis(&self.axes[axis], self.spacing[axis] * scale.abs(), (coordinate - position) * scale, digits)
     }
 
+    /// [`along`](Self::along) for many. Those inside the grid and clear of its lines are just rounded, with no branch.
+    pub(crate) fn all_along(&self, axis: usize, coordinates: &[f64], local: &mut [f32]) {
+        const ROUNDER: f64 = (3u64 << 51) as f64;
+        let (position, scale, lines) =
+            (self.anchor.position()[axis], self.anchor.scale()[axis], &self.axes[axis]);
+        let (zero, reciprocal) = (f64::from(lines.zero), 1.0 / (self.spacing[axis] * scale.abs()));
+        // In cells, twice the most that `along` allows anywhere on the grid.
+        let reach =
+            [lines.zero, lines.origin, lines.end].into_iter().map(|end| f64::from(end.abs())).sum::<f64>();
+        let doubt = 2e-14 * (reach + 2.0 * (position * scale).abs()) * reciprocal;
+        let mut are_plain = true;
+        for (local, coordinate) in local.iter_mut().zip(coordinates) {
+            let exact = (coordinate - position) * scale;
+            let (cells, rounded) = ((exact - zero) * reciprocal, exact as f32);
+            let is_clear = (cells - ((cells + ROUNDER) - ROUNDER)).abs() > doubt;
+            let is_plain = is_clear & (lines.origin < rounded) & (rounded < lines.end);
+            (*local, are_plain) = (if is_plain { rounded } else { f32::NAN }, are_plain & is_plain);
+        }
+        if !are_plain {
+            let rest = local.iter_mut().zip(coordinates).filter(|(local, _)| local.is_nan());
+            rest.for_each(|(local, &coordinate)| *local = self.along(axis, coordinate));
+        }
+    }
+
     pub(crate) fn west_and_east(&self) -> [f64; 2] {
         [self.axes[0].origin, self.axes[0].end].map(|x| self.anchor.to_map([x, 0.0])[0])
     }
