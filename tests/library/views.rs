@@ -401,7 +401,7 @@ fn map_coordinates_on_and_beside_lines_are_rounded_as_one_point_is() {
         let points = Vec::from_iter((0..20_000).map(|_| anchor.map(&mut near)));
         let (terrain, mut heights) =
             (Terrain::new(field, &Backend::cpu()).unwrap(), vec![Height::default(); points.len()]);
-        terrain.views(Up::Y).heights(Vectors::new(&points[..]), ViewMut::new(&mut heights)).unwrap();
+        terrain.views(Up::Y).heights(Vectors::new(&points[..]), &mut heights).unwrap();
         assert!(points.iter().map(|&point| terrain.height(terrain.ground().to_local(point))).eq(heights));
     }
 }
